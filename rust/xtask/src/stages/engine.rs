@@ -1,0 +1,68 @@
+//! The stages that run the Godot test project.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Run;
+use crate::display::VirtualDisplay;
+use crate::files;
+use crate::process::{self, Launch};
+
+const SUITE_TIMEOUT: Duration = Duration::from_secs(300);
+const MATCH_TIMEOUT: Duration = Duration::from_secs(90);
+/// Enough for the editor to finish its first scan, load plugins and draw itself.
+const EDITOR_FRAMES: &str = "60";
+
+fn launch(run: &Run) -> Result<Launch> {
+    Ok(Launch::godot(run.godot()?, run.test_project()?))
+}
+
+pub fn headless(run: &Run) -> Result<()> {
+    suite(run, "godot", launch(run)?.args(["--headless", "--fixed-fps", "60", "--script", "res://run.gd", "--"]))
+}
+
+pub fn display(run: &Run) -> Result<()> {
+    let launch = launch(run)?;
+    let display = VirtualDisplay::start()?;
+    let launch = display.attach(run.godot()?, launch)?;
+    suite(run, "display", launch.clone().args(["--script", "res://run.gd", "--", "--suite", "display"]))?;
+    launch.args(["--editor", "--quit-after", EDITOR_FRAMES]).start(run.workspace, "editor", SUITE_TIMEOUT)?.finish()?;
+    println!("The editor opened and closed cleanly");
+    Ok(())
+}
+
+pub fn processes(run: &Run) -> Result<()> {
+    let scripts = files::list(&run.test_project()?.join("processes"))?;
+    let names = scripts.iter().map(|script| files::with_slashes(script));
+    let matches: Vec<_> = names.filter(|name| name.ends_with("_match.gd") && !name.contains('/')).collect();
+    ensure!(!matches.is_empty(), "tests/godot/processes holds no *_match.gd");
+    for script in matches {
+        let (name, port) = (script.trim_end_matches(".gd"), process::free_udp_port()?);
+        let peer = launch(run)?.args(["--headless", "--script", &format!("res://processes/{script}"), "--"]);
+        let start = |role: &str| {
+            peer.clone().args([role, &port]).start(run.workspace, &format!("{name}-{role}"), MATCH_TIMEOUT)
+        };
+        let host = start("host")?;
+        host.wait_for_line("LISTENING")?;
+        process::finish_all([start("client")?, host])?;
+        println!("{name}: ok");
+    }
+    Ok(())
+}
+
+fn suite(run: &Run, name: &str, launch: Launch) -> Result<()> {
+    let filter = run.filter.into_iter().flat_map(|text| ["--filter", text]);
+    let log = launch.args(filter).start(run.workspace, name, SUITE_TIMEOUT)?.finish()?;
+    // A runner that quits early, or finds no tests, exits with 0 too.
+    let (passed, failed) = log.lines().rev().find_map(totals).context("the test runner printed no totals")?;
+    println!("{passed} passed, {failed} failed");
+    ensure!(failed == 0, "{failed} tests failed");
+    ensure!(passed > 0 || run.filter.is_some(), "the test runner found no tests");
+    Ok(())
+}
+
+fn totals(line: &str) -> Option<(u32, u32)> {
+    let (passed, rest) = line.trim().split_once(" passed, ")?;
+    Some((passed.parse().ok()?, rest.split_once(" failed")?.0.parse().ok()?))
+}
