@@ -1,1 +1,11 @@
+//! Preferences: declared once, kept in a [`Registry`], and changed by lines of console text.
 
+mod declaration;
+mod grammar;
+mod registry;
+mod value;
+
+pub use declaration::{Declaration, Flags, Group};
+pub use grammar::{MAX_LINE_BYTES, SyntaxError, statements};
+pub use registry::{Access, CHEATS, Change, Entry, Layer, PrefError, Registry, nearest};
+pub use value::{Field, Value, ValueError};

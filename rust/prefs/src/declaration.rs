@@ -1,0 +1,127 @@
+use crate::{Value, ValueError};
+use std::ops::RangeInclusive;
+
+bitflags::bitflags! {
+    /// Who may change a preference, and where its value goes.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Flags: u8 {
+        /// The server owns it and sends it to every client.
+        const REPLICATED = 1;
+        /// It can only be changed while `world.cheats` is on, and resets when that goes off.
+        const CHEAT = 1 << 1;
+        /// `players.<target>.<leaf>` overrides it for one player.
+        const PER_PLAYER = 1 << 2;
+        /// It is fixed while other peers can be connected.
+        const AT_START = 1 << 3;
+        /// It belongs to this machine's player, so a guest may change it.
+        const LOCAL = 1 << 4;
+        /// An ordinary rule of movement.
+        const RULE = Self::REPLICATED.bits() | Self::PER_PLAYER.bits();
+    }
+}
+
+/// All that the console, the inspector, the wire and the manual know about a preference.
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub name: String,
+    pub default: Value,
+    /// Numbers are clamped to this.
+    pub range: Option<RangeInclusive<f64>>,
+    pub unit: String,
+    pub help: String,
+    pub flags: Flags,
+}
+
+impl Declaration {
+    /// The last part of the name, by which `players.<target>.` addresses it.
+    pub fn leaf(&self) -> &str {
+        self.name.rsplit('.').next().unwrap_or(&self.name)
+    }
+
+    /// `value` as a person reads it, such as `20.32 m/s²`.
+    pub fn with_unit(&self, value: &Value) -> String {
+        match (value, self.unit.as_str()) {
+            (Value::Text(text), _) => format!("\"{text}\""),
+            (_, unit @ ("" | "°" | "°/s" | "/s")) => format!("{value}{unit}"),
+            (_, unit) => format!("{value} {unit}"),
+        }
+    }
+
+    /// `value` in this preference's type and range, and whether it had to be clamped.
+    pub fn fit(&self, value: Value) -> Result<(Value, bool), ValueError> {
+        let value = value.converted_like(&self.default)?;
+        let fitted = match (&value, &self.range) {
+            (Value::Float(number), Some(range)) => Value::Float(number.clamp(*range.start(), *range.end())),
+            (Value::Int(number), Some(range)) => {
+                Value::Int(*number.clamp(&(*range.start() as i64), &(*range.end() as i64)))
+            }
+            _ => return Ok((value, false)),
+        };
+        let clamped = fitted != value;
+        Ok((fitted, clamped))
+    }
+}
+
+/// A plain struct of preferences, made by [`preferences!`](crate::preferences), so that a tick looks up no name.
+pub trait Group: Default {
+    fn declarations() -> Vec<Declaration>;
+
+    /// Fills the struct from `lookup`. A name that it lacks keeps its default.
+    fn read<'a>(lookup: impl Fn(&str) -> Option<&'a Value>) -> Self;
+}
+
+/// Declares a struct whose fields are preferences. Each field's doc comment is its help text.
+///
+/// ```
+/// surefoot_prefs::preferences! {
+///     pub struct Weather {
+///         /// How hard the wind blows.
+///         wind: f64 = 2.0, "world.wind" [0.0..=50.0, "m/s"] REPLICATED;
+///         /// Whether it rains.
+///         rain: bool = false, "world.rain" REPLICATED | CHEAT;
+///     }
+/// }
+/// assert_eq!(Weather::default().wind, 2.0);
+/// ```
+#[macro_export]
+macro_rules! preferences {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis struct $group:ident {$(
+            $(#[doc = $help:literal])+
+            $field:ident: $type:ty = $default:expr, $name:literal $([$range:expr, $unit:literal])? $($flag:ident)|*;
+        )*}
+    ) => {
+        $(#[$attribute])*
+        #[derive(Clone, Debug, PartialEq)]
+        $visibility struct $group {$(
+            $(#[doc = $help])+
+            pub $field: $type,
+        )*}
+
+        impl Default for $group {
+            fn default() -> Self {
+                Self { $($field: $default),* }
+            }
+        }
+
+        impl $crate::Group for $group {
+            fn declarations() -> Vec<$crate::Declaration> {
+                let defaults = Self::default();
+                vec![$($crate::Declaration {
+                    name: $name.into(),
+                    default: $crate::Field::into_value(defaults.$field),
+                    range: None$(.or(Some($range)))?,
+                    unit: concat!($($unit)?).into(),
+                    help: concat!($($help),+).trim().into(),
+                    flags: $crate::Flags::empty() $(| $crate::Flags::$flag)*,
+                }),*]
+            }
+
+            fn read<'a>(lookup: impl Fn(&str) -> Option<&'a $crate::Value>) -> Self {
+                let defaults = Self::default();
+                Self { $($field: lookup($name).and_then($crate::Field::from_value).unwrap_or(defaults.$field)),* }
+            }
+        }
+    };
+}
