@@ -1,0 +1,201 @@
+//! One collider, made ready to yield the primitives near a pawn.
+
+use super::mesh::LEAF_PADDING;
+use super::primitive::{Query, Rod, Triangle};
+use super::tessellate::Lathe;
+use super::{Bounds, Mesh, Obstacle, Source};
+use crate::Tick;
+use crate::level::{Collider, Motion, Shape};
+use glam::{DAffine3, DMat3, DVec3};
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use std::cell::RefCell;
+use std::sync::Arc;
+
+enum Geometry {
+    Mesh(Arc<Mesh>),
+    /// A sphere or capsule that its transform leaves round.
+    Rod {
+        half_spine: f64,
+        radius: f64,
+    },
+    HalfSpace {
+        normal: DVec3,
+        distance: f64,
+    },
+}
+
+/// A transform with its inverse.
+#[derive(Clone, Copy)]
+pub(super) struct Placement {
+    to_world: DAffine3,
+    to_local: DAffine3,
+}
+
+impl Placement {
+    fn new(to_world: DAffine3) -> Self {
+        Self { to_world, to_local: to_world.inverse() }
+    }
+}
+
+pub(super) struct Body {
+    pub collider: Collider,
+    geometry: Geometry,
+    placement: Placement,
+    mirrored: bool,
+    /// Its box in the place's hierarchy. A half-space has none.
+    pub leaf: Option<Aabb>,
+    /// The tick on which a driven collider last moved, and what took it there.
+    pub last_move: Option<(Tick, DAffine3)>,
+}
+
+/// The scale of a transform that keeps spheres round.
+fn uniform_scale(matrix: DMat3) -> Option<f64> {
+    const TOLERANCE: f64 = 1.0e-4;
+    let squared = matrix.x_axis.length_squared();
+    (matrix.transpose() * matrix).abs_diff_eq(DMat3::IDENTITY * squared, TOLERANCE * squared).then(|| squared.sqrt())
+}
+
+impl Body {
+    pub fn new(collider: Collider) -> Self {
+        let matrix = collider.transform.matrix3;
+        let round = Lathe::of(collider.shape.shape()).filter(|lathe| lathe.has_caps).zip(uniform_scale(matrix));
+        let geometry = match (collider.shape.shape(), round) {
+            (_, Some((lathe, scale))) => Geometry::Rod { half_spine: lathe.half_spine, radius: lathe.radius * scale },
+            (Shape::HalfSpace { normal, distance }, _) => {
+                Geometry::HalfSpace { normal: normal.as_dvec3().normalize(), distance: (*distance).into() }
+            }
+            _ => {
+                let scale = matrix.x_axis.length().max(matrix.y_axis.length()).max(matrix.z_axis.length());
+                Geometry::Mesh(collider.shape.mesh(scale).expect("only a half-space has no mesh"))
+            }
+        };
+        let placement = Placement::new(collider.transform);
+        let mirrored = matrix.determinant() < 0.0;
+        let body = Self { collider, geometry, placement, mirrored, leaf: None, last_move: None };
+        Self { leaf: body.bounds().map(|bounds| bounds.to_aabb().loosened(LEAF_PADDING)), ..body }
+    }
+
+    /// Everywhere that it ever is. A half-space has no bounds.
+    fn bounds(&self) -> Option<Bounds> {
+        let to_world = &self.placement.to_world;
+        let at_rest = match &self.geometry {
+            Geometry::Mesh(mesh) => mesh.bounds().transformed(to_world),
+            Geometry::Rod { half_spine, radius } => {
+                let spine = Bounds::from(DVec3::ZERO).grown(DVec3::Y * *half_spine);
+                spine.transformed(to_world).grown(DVec3::splat(*radius))
+            }
+            Geometry::HalfSpace { .. } => return None,
+        };
+        let Motion::Track(track) = &self.collider.motion else { return Some(at_rest) };
+        let arm = at_rest.min.abs().max(at_rest.max.abs()).length();
+        let spans = track.poses.windows(2).map(|poses| {
+            let (from, to) = (poses[0].rotation.as_dquat(), poses[1].rotation.as_dquat());
+            // No point swings further between two poses than twice the arm times the quaternions' distance.
+            let swing = 2.0 * arm * (from - to).length().min((from + to).length());
+            let pose = DAffine3::from_rotation_translation(from.normalize(), poses[0].position.as_dvec3());
+            at_rest
+                .transformed(&pose)
+                .swept((poses[1].position - poses[0].position).as_dvec3())
+                .grown(DVec3::splat(swing))
+        });
+        spans.reduce(Bounds::union)
+    }
+
+    /// It as it stands at `time`, in seconds since the world began.
+    #[inline]
+    pub fn at(&self, time: f64, slot: u32) -> Posed<'_> {
+        let (placement, obstacle) = match &self.collider.motion {
+            Motion::Fixed => (self.placement, Obstacle::Fixed(slot)),
+            Motion::Driven => (self.placement, Obstacle::Moving(slot)),
+            Motion::Track(track) => {
+                (Placement::new(track.pose_at(time) * self.placement.to_world), Obstacle::Moving(slot))
+            }
+        };
+        Posed { body: self, placement, source: Source { obstacle, surface: 0 } }
+    }
+}
+
+/// A body at one moment.
+pub(super) struct Posed<'a> {
+    body: &'a Body,
+    placement: Placement,
+    pub source: Source,
+}
+
+impl Posed<'_> {
+    /// Appends what lies in `region`. Returns false, part way, when that would pass `limit` triangles.
+    pub fn gather(&self, region: &Bounds, limit: usize, triangles: &mut Vec<Triangle>, rods: &mut Vec<Rod>) -> bool {
+        match &self.body.geometry {
+            Geometry::Mesh(mesh) => {
+                let local = region.transformed(&self.placement.to_local).to_aabb();
+                for index in mesh.hierarchy.intersect_aabb(&local) {
+                    if triangles.len() >= limit {
+                        return false;
+                    }
+                    triangles.extend(self.triangle(mesh, index, region));
+                }
+            }
+            Geometry::Rod { half_spine, radius } => rods.push(self.rod(*half_spine, *radius)),
+            Geometry::HalfSpace { normal, distance } => triangles.extend(self.patch(*normal, *distance, region)),
+        }
+        true
+    }
+
+    /// Puts `query` to the body directly, its most promising parts first.
+    pub fn search(&self, query: &mut impl Query) {
+        let region = query.bounds();
+        match &self.body.geometry {
+            Geometry::Mesh(mesh) => {
+                let query = RefCell::new(query);
+                let rank = |bounds: Bounds| query.borrow().rank(&bounds.transformed(&self.placement.to_world));
+                mesh.hierarchy.find_best::<f32>(
+                    f32::MAX,
+                    |node, _| rank(node.aabb().into()).map_or(f32::MAX, |rank| rank as f32),
+                    |index, _| {
+                        query.borrow_mut().triangle(&self.triangle(mesh, index, &region)?);
+                        None
+                    },
+                );
+            }
+            Geometry::Rod { half_spine, radius } => query.rod(&self.rod(*half_spine, *radius)),
+            Geometry::HalfSpace { normal, distance } => {
+                query.triangles(self.patch(*normal, *distance, &region).as_slice())
+            }
+        }
+    }
+
+    pub fn encloses(&self, point: DVec3) -> bool {
+        let local = self.placement.to_local.transform_point3(point);
+        match &self.body.geometry {
+            Geometry::Mesh(mesh) => mesh.encloses(local),
+            Geometry::Rod { .. } => false,
+            Geometry::HalfSpace { normal, distance } => normal.dot(local) < *distance,
+        }
+    }
+
+    #[inline]
+    fn triangle(&self, mesh: &Mesh, index: u32, region: &Bounds) -> Option<Triangle> {
+        let [a, b, c] = mesh.corners(index);
+        let (b, c) = if self.body.mirrored { (c, b) } else { (b, c) };
+        let to_world = &self.placement.to_world;
+        let corners = [to_world.transform_point3(a), to_world.transform_point3(b), to_world.transform_point3(c)];
+        Triangle::within(region, corners, mesh.solid, Source { surface: mesh.surface(index), ..self.source })
+    }
+
+    fn rod(&self, half_spine: f64, radius: f64) -> Rod {
+        let ends = [-half_spine, half_spine].map(|y| self.placement.to_world.transform_point3(DVec3::Y * y));
+        Rod { ends, radius, source: self.source }
+    }
+
+    /// A triangle of a half-space's plane, whose edges are well clear of `region`.
+    fn patch(&self, normal: DVec3, distance: f64, region: &Bounds) -> Option<Triangle> {
+        let on_plane = self.placement.to_world.transform_point3(normal * distance);
+        let normal = (self.placement.to_local.matrix3.transpose() * normal).normalize();
+        let centre = region.centre() - normal * normal.dot(region.centre() - on_plane);
+        let size = 2.0 * (region.max - region.min).length() + 1.0;
+        let right = normal.any_orthonormal_vector() * size;
+        let forward = normal.cross(right);
+        let corners = [centre + 2.0 * forward, centre - 2.0 * right - forward, centre + 2.0 * right - forward];
+        Triangle::within(region, corners, true, self.source)
+    }
+}

@@ -1,0 +1,72 @@
+use super::Bounds;
+use glam::{DVec3, Vec3};
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+
+/// Leaves are padded by this many metres. The hierarchy splits by volume, of which a flat floor has none.
+pub(super) const LEAF_PADDING: f32 = 0.002;
+
+/// A shape's triangles in its own axes, with a hierarchy to find them by.
+pub(crate) struct Mesh {
+    vertices: Vec<Vec3>,
+    triangles: Vec<[u32; 3]>,
+    surfaces: Vec<u8>,
+    /// It is closed and convex, with its triangles anticlockwise from outside.
+    pub(super) solid: bool,
+    pub(super) hierarchy: Bvh,
+}
+
+impl Mesh {
+    /// Triangles that block from both sides. There must be at least one.
+    pub(super) fn open(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>, surfaces: Vec<u8>) -> Self {
+        let leaves = triangles.iter().map(|corners| Aabb::from_points(corners.map(|index| vertices[index as usize])));
+        let hierarchy =
+            Bvh::from_iter(BvhBuildStrategy::Binned, leaves.map(|aabb| aabb.loosened(LEAF_PADDING)).enumerate());
+        Self { vertices, triangles, surfaces, solid: false, hierarchy }
+    }
+
+    /// The faces of a convex shape, wound either way. It is solid unless it is flat.
+    pub(super) fn convex(vertices: Vec<Vec3>, mut triangles: Vec<[u32; 3]>) -> Self {
+        const LEAST_THICKNESS_METRES: f64 = 1.0e-5;
+        let centre = vertices.iter().map(|vertex| vertex.as_dvec3()).sum::<DVec3>() / vertices.len() as f64;
+        let (mut volume, mut area) = (0.0, 0.0);
+        for corners in &mut triangles {
+            let [a, b, c] = corners.map(|index| vertices[index as usize].as_dvec3());
+            let cross = (b - a).cross(c - a);
+            if cross.dot(a - centre) < 0.0 {
+                corners.swap(1, 2);
+            }
+            volume += cross.dot(a - centre).abs();
+            area += cross.length();
+        }
+        Self { solid: volume > area * LEAST_THICKNESS_METRES, ..Self::open(vertices, triangles, Vec::new()) }
+    }
+
+    pub(super) fn bounds(&self) -> Bounds {
+        self.hierarchy.root_aabb().into()
+    }
+
+    #[inline]
+    pub(super) fn corners(&self, triangle: u32) -> [DVec3; 3] {
+        let [a, b, c] = self.triangles[triangle as usize];
+        [
+            self.vertices[a as usize].as_dvec3(),
+            self.vertices[b as usize].as_dvec3(),
+            self.vertices[c as usize].as_dvec3(),
+        ]
+    }
+
+    #[inline]
+    pub(super) fn surface(&self, triangle: u32) -> u8 {
+        self.surfaces.get(triangle as usize).copied().unwrap_or(0)
+    }
+
+    pub(super) fn encloses(&self, point: DVec3) -> bool {
+        self.solid
+            && self.bounds().contains(&point.into())
+            && (0..self.triangles.len() as u32).all(|triangle| {
+                let [a, b, c] = self.corners(triangle);
+                (b - a).cross(c - a).dot(point - a) <= 0.0
+            })
+    }
+}

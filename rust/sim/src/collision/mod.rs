@@ -1,0 +1,24 @@
+//! Closed-form collision of an upright capsule with a place.
+//!
+//! rapier's bounding volume hierarchy finds what is near a pawn, once per step. Every sweep and overlap test of that
+//! step then runs in f64 against the triangles found.
+
+mod body;
+mod bounds;
+mod crowd;
+mod mesh;
+mod nearby;
+mod overlap;
+mod place;
+mod primitive;
+mod sweep;
+pub(crate) mod tessellate;
+
+pub use bounds::Bounds;
+pub use crowd::{Crowd, Occupant};
+pub(crate) use mesh::Mesh;
+pub use nearby::{Candidates, Nearby, Surroundings};
+pub use overlap::{Overlap, Overlaps};
+pub use place::Place;
+pub use primitive::{Capsule, Obstacle, Source};
+pub use sweep::{Hit, PARALLEL};

@@ -1,0 +1,179 @@
+//! The queries of one pawn's step, run against one gathering of what is near it.
+
+use super::overlap::OverlapQuery;
+use super::primitive::{Query, Rod, Triangle};
+use super::sweep::Sweep;
+use super::{Bounds, Capsule, Crowd, Hit, Obstacle, Overlaps, Place, Source};
+use crate::Tick;
+use crate::level::ColliderId;
+use glam::DVec3;
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+
+/// With more triangles than this near a pawn, each query walks the hierarchy instead.
+const MAX_GATHERED: usize = 160;
+
+/// The world as one pawn meets it on one tick.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub place: &'a Place,
+    pub crowd: &'a Crowd,
+    /// The pawn's own index in the crowd, if it is in it.
+    pub own_index: Option<u32>,
+    /// The layers that block it.
+    pub mask: u32,
+    pub tick: Tick,
+}
+
+/// Buffers that steps reuse, so that a step allocates nothing. They carry no state from one step to the next.
+#[derive(Default)]
+pub struct Candidates {
+    triangles: Vec<Triangle>,
+    rods: Vec<Rod>,
+    /// Each body's rank, id and slot.
+    bodies: Vec<(f64, ColliderId, u32)>,
+    ignored: Vec<Obstacle>,
+}
+
+pub struct Nearby<'a> {
+    pub surroundings: Surroundings<'a>,
+    candidates: &'a mut Candidates,
+    /// Seconds since the world began.
+    time: f64,
+    /// What the step is expected to stay within.
+    expected: Bounds,
+    /// What the candidates cover.
+    gathered: Bounds,
+    /// The candidates hold only pawns, because the place has too many triangles here.
+    dense: bool,
+    meets_pawns: bool,
+}
+
+impl<'a> Nearby<'a> {
+    pub fn new(surroundings: Surroundings<'a>, tick_seconds: f64, candidates: &'a mut Candidates) -> Self {
+        candidates.ignored.clear();
+        let time = surroundings.tick.0 as f64 * tick_seconds;
+        let (expected, gathered) = (Bounds::EMPTY, Bounds::EMPTY);
+        Self { surroundings, candidates, time, expected, gathered, dense: false, meets_pawns: true }
+    }
+
+    /// Says where the coming queries will be, so that one gathering serves them all. Others still get right answers.
+    pub fn expect(&mut self, region: Bounds) {
+        self.expected = region;
+    }
+
+    pub fn ignore_pawns(&mut self) {
+        self.meets_pawns = false;
+        self.gathered = Bounds::EMPTY;
+    }
+
+    /// Leaves `obstacle` out of every query until [`stop_ignoring`](Self::stop_ignoring).
+    pub fn ignore(&mut self, obstacle: Obstacle) {
+        self.candidates.ignored.push(obstacle);
+        self.gathered = Bounds::EMPTY;
+    }
+
+    /// Undoes the latest [`ignore`](Self::ignore).
+    pub fn stop_ignoring(&mut self) {
+        self.candidates.ignored.pop();
+        self.gathered = Bounds::EMPTY;
+    }
+
+    /// The first thing that `capsule` touches as it moves. What it already touches stops it only if it closes on it.
+    pub fn sweep(&mut self, capsule: Capsule, motion: DVec3) -> Option<Hit> {
+        let mut sweep = Sweep::new(capsule, motion);
+        self.run(&mut sweep);
+        sweep.hit
+    }
+
+    pub fn ray(&mut self, from: DVec3, motion: DVec3) -> Option<Hit> {
+        self.sweep(Capsule { base: from, spine: 0.0, radius: 0.0 }, motion)
+    }
+
+    pub fn overlaps(&mut self, capsule: Capsule) -> Overlaps {
+        let mut query = OverlapQuery::new(capsule);
+        self.run(&mut query);
+        // A spine that is partly inside a solid crosses one of its faces. This finds one that is wholly inside.
+        for &(_, _, slot) in &self.candidates.bodies {
+            let body = self.surroundings.place.body(slot).at(self.time, slot);
+            if body.encloses(capsule.base) {
+                query.bury(body.source);
+            }
+        }
+        query.found
+    }
+
+    /// Whether a ladder could be within the expected region.
+    pub fn may_have_ladder(&mut self) -> bool {
+        self.cover(self.expected);
+        let surfaces = |slot| &self.surroundings.place.body(slot).collider.surfaces;
+        self.dense || self.candidates.bodies.iter().any(|&(_, _, slot)| surfaces(slot).iter().any(|it| it.climbable))
+    }
+
+    #[inline]
+    fn run(&mut self, query: &mut impl Query) {
+        self.cover(query.bounds());
+        if self.dense {
+            self.search(query);
+        } else {
+            query.triangles(&self.candidates.triangles);
+        }
+        self.candidates.rods.iter().for_each(|rod| query.rod(rod));
+    }
+
+    #[inline]
+    fn cover(&mut self, needed: Bounds) {
+        if !self.gathered.contains(&needed) {
+            self.gather(if self.expected.intersects(&needed) { self.expected.union(needed) } else { needed });
+        }
+    }
+
+    fn gather(&mut self, region: Bounds) {
+        self.gathered = region;
+        let aabb = region.to_aabb();
+        self.find_bodies(|bounds| aabb.intersects(&bounds), |_| 0.0);
+        let Surroundings { place, crowd, own_index, mask, .. } = self.surroundings;
+        let Candidates { triangles, rods, bodies, ignored } = &mut *self.candidates;
+        triangles.clear();
+        rods.clear();
+        self.dense = bodies.len() > MAX_GATHERED
+            || !bodies.iter().all(|&(_, _, slot)| {
+                place.body(slot).at(self.time, slot).gather(&region, MAX_GATHERED, triangles, rods)
+            });
+        if self.dense {
+            rods.clear();
+        }
+        for (index, occupant) in crowd.within(region).take_while(|_| self.meets_pawns) {
+            let (capsule, obstacle) = (occupant.capsule, Obstacle::Pawn(index));
+            if Some(index) != own_index && occupant.layers & mask != 0 && !ignored.contains(&obstacle) {
+                let source = Source { obstacle, surface: 0 };
+                rods.push(Rod { ends: [capsule.base, capsule.top()], radius: capsule.radius, source });
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn search(&mut self, query: &mut impl Query) {
+        let place = self.surroundings.place;
+        let rank = |query: &_, slot| place.bounds(slot).map_or(Some(0.0), |bounds| Query::rank(query, &bounds));
+        self.find_bodies(|aabb| query.rank(&aabb.into()).is_some(), |slot| rank(&*query, slot).unwrap_or(f64::MAX));
+        for &(_, _, slot) in &self.candidates.bodies {
+            if rank(&*query, slot).is_some() {
+                place.body(slot).at(self.time, slot).search(query);
+            }
+        }
+    }
+
+    #[inline]
+    fn find_bodies(&mut self, is_near: impl Fn(Aabb) -> bool, rank: impl Fn(u32) -> f64) {
+        let Surroundings { place, mask, .. } = self.surroundings;
+        let Candidates { bodies, ignored, .. } = &mut *self.candidates;
+        bodies.clear();
+        place.find(is_near, |slot| {
+            let collider = &place.body(slot).collider;
+            if collider.layers & mask != 0 && !ignored.contains(&Obstacle::Moving(slot)) {
+                bodies.push((rank(slot), collider.id, slot));
+            }
+        });
+        bodies.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    }
+}

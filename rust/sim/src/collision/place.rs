@@ -1,0 +1,178 @@
+use super::body::Body;
+use super::{Bounds, Obstacle};
+use crate::Tick;
+use crate::level::{
+    Collider, ColliderId, Edit, LevelError, MAX_COLLIDERS, Motion, ShapeId, SharedShape, Surface, TagId, within,
+};
+use glam::DAffine3;
+use rapier3d::parry::bounding_volume::Aabb;
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
+
+static DEFAULT_SURFACE: Surface = Surface::DEFAULT;
+
+/// The collision of one place.
+///
+/// Slots and the hierarchy depend on the order of edits, which differs between peers. Queries order what they find by
+/// collider id, so that their answers do not.
+#[derive(Default)]
+pub struct Place {
+    bodies: Vec<Option<Body>>,
+    free_slots: Vec<u32>,
+    slots: FxHashMap<ColliderId, u32>,
+    hierarchy: Bvh,
+    unbounded: Vec<u32>,
+    tags: FxHashMap<TagId, String>,
+    /// Each shape in use, and by how many colliders.
+    shapes: FxHashMap<ShapeId, (SharedShape, usize)>,
+}
+
+impl Place {
+    /// Applies `edits` so that `tick` is the first to see them. Returns those that were refused, which change nothing.
+    pub fn apply(&mut self, edits: impl ExactSizeIterator<Item = Edit>, tick: Tick) -> Vec<(ColliderId, LevelError)> {
+        // Past this share of the place, one build is quicker than single insertions and gives a better tree.
+        let rebuild = edits.len() > 64 + self.slots.len() / 4;
+        let mut refused = Vec::new();
+        for edit in edits {
+            let (id, result) = match edit {
+                Edit::Put(collider) => (collider.id, self.put(collider, None, rebuild)),
+                Edit::Move(id, transform) => (id, self.relocate(id, transform, tick, rebuild)),
+                Edit::Remove(id) => {
+                    self.remove(id, rebuild);
+                    continue;
+                }
+            };
+            refused.extend(result.err().map(|error| (id, error)));
+        }
+        if rebuild {
+            let leaves = self.bodies.iter().enumerate().filter_map(|(slot, body)| Some((slot, body.as_ref()?.leaf?)));
+            self.hierarchy = Bvh::from_iter(BvhBuildStrategy::Binned, leaves.collect::<Vec<_>>());
+        }
+        refused
+    }
+
+    fn put(
+        &mut self,
+        collider: Collider,
+        last_move: Option<(Tick, DAffine3)>,
+        rebuild: bool,
+    ) -> Result<(), LevelError> {
+        collider.validate()?;
+        within("colliders", self.slots.len() + usize::from(!self.slots.contains_key(&collider.id)), MAX_COLLIDERS)?;
+        self.remove(collider.id, rebuild);
+        for surface in collider.surfaces.iter().filter(|surface| !surface.tag.is_empty()) {
+            self.tags.entry(TagId::of(&surface.tag)).or_insert_with(|| surface.tag.clone());
+        }
+        let slot = self.free_slots.pop().unwrap_or_else(|| {
+            self.bodies.push(None);
+            self.bodies.len() as u32 - 1
+        });
+        self.slots.insert(collider.id, slot);
+        self.shapes.entry(collider.shape.id()).or_insert_with(|| (collider.shape.clone(), 0)).1 += 1;
+        let mut body = Body::new(collider);
+        body.last_move = last_move;
+        match body.leaf {
+            None => self.unbounded.push(slot),
+            Some(aabb) if !rebuild => self.hierarchy.insert(aabb, slot),
+            Some(_) => {}
+        }
+        self.bodies[slot as usize] = Some(body);
+        Ok(())
+    }
+
+    fn relocate(&mut self, id: ColliderId, transform: DAffine3, tick: Tick, rebuild: bool) -> Result<(), LevelError> {
+        let Some(body) = self.body_by_id(id) else { return Ok(()) };
+        let earlier =
+            body.last_move.filter(|(moved, _)| *moved == tick).map_or(DAffine3::IDENTITY, |(_, motion)| motion);
+        let motion = transform * body.collider.transform.inverse() * earlier;
+        self.put(Collider { transform, ..body.collider.clone() }, Some((tick, motion)), rebuild)
+    }
+
+    fn remove(&mut self, id: ColliderId, rebuild: bool) {
+        let Some(slot) = self.slots.remove(&id) else { return };
+        if let Entry::Occupied(mut users) = self.shapes.entry(self.body(slot).collider.shape.id()) {
+            users.get_mut().1 -= 1;
+            if users.get().1 == 0 {
+                users.remove();
+            }
+        }
+        self.bodies[slot as usize] = None;
+        self.free_slots.push(slot);
+        match self.unbounded.iter().position(|&other| other == slot) {
+            Some(index) => drop(self.unbounded.swap_remove(index)),
+            None if !rebuild => self.hierarchy.remove(slot),
+            None => {}
+        }
+    }
+
+    /// In no particular order.
+    pub fn colliders(&self) -> impl Iterator<Item = &Collider> {
+        self.bodies.iter().flatten().map(|body| &body.collider)
+    }
+
+    /// The shapes that its colliders use, in no particular order.
+    pub fn shapes(&self) -> impl Iterator<Item = &SharedShape> {
+        self.shapes.values().map(|(shape, _)| shape)
+    }
+
+    pub fn shape(&self, id: ShapeId) -> Option<&SharedShape> {
+        self.shapes.get(&id).map(|(shape, _)| shape)
+    }
+
+    pub fn collider(&self, id: ColliderId) -> Option<&Collider> {
+        self.body_by_id(id).map(|body| &body.collider)
+    }
+
+    /// The id of the collider that a query met, or [`ColliderId::NONE`] for a pawn.
+    pub fn id_of(&self, obstacle: Obstacle) -> ColliderId {
+        match obstacle {
+            Obstacle::Fixed(slot) | Obstacle::Moving(slot) => self.body(slot).collider.id,
+            Obstacle::Pawn(_) => ColliderId::NONE,
+        }
+    }
+
+    pub fn surface(&self, id: ColliderId, index: u8) -> &Surface {
+        self.collider(id).and_then(|collider| collider.surfaces.get(usize::from(index))).unwrap_or(&DEFAULT_SURFACE)
+    }
+
+    pub fn tag(&self, id: TagId) -> &str {
+        self.tags.get(&id).map_or("", String::as_str)
+    }
+
+    /// What takes a point on a collider from where it was before `tick` to where it is on it. `None` if it is at rest.
+    pub fn motion(&self, id: ColliderId, tick: Tick, tick_seconds: f64) -> Option<DAffine3> {
+        let body = self.body_by_id(id)?;
+        match &body.collider.motion {
+            Motion::Fixed => None,
+            Motion::Driven => body.last_move.filter(|(moved, _)| *moved == tick).map(|(_, motion)| motion),
+            Motion::Track(track) => {
+                Some(track.motion((tick.0 as f64 - 1.0) * tick_seconds, tick.0 as f64 * tick_seconds))
+            }
+        }
+    }
+
+    fn body_by_id(&self, id: ColliderId) -> Option<&Body> {
+        self.slots.get(&id).map(|&slot| self.body(slot))
+    }
+
+    #[inline]
+    pub(super) fn body(&self, slot: u32) -> &Body {
+        self.bodies[slot as usize].as_ref().expect("the hierarchy holds only filled slots")
+    }
+
+    pub(super) fn bounds(&self, slot: u32) -> Option<Bounds> {
+        self.body(slot).leaf.map(Bounds::from)
+    }
+
+    /// The collider as queries name it, if it moves.
+    pub fn moving_obstacle(&self, id: ColliderId) -> Option<Obstacle> {
+        self.slots.get(&id).map(|&slot| Obstacle::Moving(slot))
+    }
+
+    /// Calls `found` with the slot of each body whose bounds pass `is_near`, and of each that has no bounds.
+    #[inline]
+    pub(super) fn find(&self, is_near: impl Fn(Aabb) -> bool, found: impl FnMut(u32)) {
+        self.hierarchy.leaves(|node| is_near(node.aabb())).chain(self.unbounded.iter().copied()).for_each(found);
+    }
+}

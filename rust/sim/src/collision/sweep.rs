@@ -1,0 +1,261 @@
+//! When a moving capsule first touches something, in closed form.
+
+use super::primitive::{Query, Rod, Triangle, is_inside};
+use super::{Bounds, Capsule, Source};
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+/// Motion that closes on a surface by less than this share of its length is a slide along it.
+pub const PARALLEL: f64 = 1.0e-7;
+
+/// Where a sweep was stopped.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    /// The share of the motion that is free, from 0 to 1.
+    pub fraction: f64,
+    /// From the obstacle toward the capsule.
+    pub normal: DVec3,
+    /// The point touched, on the obstacle.
+    pub point: DVec3,
+    /// The point is within a flat face, rather than on an edge, a corner or something round.
+    pub on_face: bool,
+    pub source: Source,
+}
+
+pub(super) struct Sweep {
+    capsule: Capsule,
+    motion: DVec3,
+    /// The least `-normal.dot(motion)` that counts as closing.
+    least_closing: f64,
+    bounds: Bounds,
+    /// The earliest touch so far, as a share of the motion.
+    time: f64,
+    pub hit: Option<Hit>,
+}
+
+/// What an edge or corner is swept as: its own thickness is added to the capsule's.
+#[derive(Clone, Copy)]
+struct Target {
+    thickness: f64,
+    reach: f64,
+    source: Source,
+}
+
+impl Sweep {
+    #[inline]
+    pub fn new(capsule: Capsule, motion: DVec3) -> Self {
+        let least_closing = PARALLEL * motion.abs().element_sum();
+        Self { capsule, motion, least_closing, bounds: capsule.bounds().swept(motion), time: 1.0, hit: None }
+    }
+
+    #[inline]
+    fn record(&mut self, time: f64, normal: DVec3, point: DVec3, on_face: bool, source: Source) {
+        self.time = time;
+        self.hit = Some(Hit { fraction: time, normal, point, on_face, source });
+    }
+
+    /// Tests the face. Returns whether the triangle's edges could still be touched first.
+    #[inline]
+    fn face(&mut self, triangle: &Triangle) -> bool {
+        if triangle.solid && -triangle.normal.dot(self.motion) <= self.least_closing {
+            return false;
+        }
+        let facing = triangle.facing(&self.capsule);
+        let (gap, closing) = (facing.distance - self.capsule.radius, -facing.normal.dot(self.motion));
+        if gap >= (closing * self.time).max(0.0) || !triangle.bounds.intersects(&self.bounds) {
+            return false;
+        }
+        if facing.distance > 0.0 && closing > self.least_closing {
+            let time = gap.max(0.0) / closing;
+            let centre = facing.end + self.motion * time;
+            if is_inside(triangle.excess(&triangle.outward(), centre)) {
+                if time < self.time {
+                    let point = centre - facing.normal * facing.distance.min(self.capsule.radius);
+                    self.record(time, facing.normal, point, true, triangle.source);
+                }
+                return false;
+            }
+        }
+        self.capsule.radius > 0.0
+    }
+
+    fn border(&mut self, triangle: &Triangle) {
+        let radius = self.capsule.radius;
+        let target = Target { thickness: 0.0, reach: radius, source: triangle.source };
+        let (start, end) = (self.capsule.base, self.capsule.base + self.motion * self.time);
+        if triangle.bounds.max.y > start.y.min(end.y) {
+            for (from, to) in triangle.edges() {
+                self.segment(from, to, target);
+            }
+            return;
+        }
+
+        // Only the lower sphere can touch. The disc that it cuts from the plane has to reach across an edge.
+        let height = triangle.normal.dot(start - triangle.corners[0]);
+        let final_height = triangle.normal.dot(end - triangle.corners[0]);
+        let least_height = if height * final_height > 0.0 { height.abs().min(final_height.abs()) } else { 0.0 };
+        let disc_squared = radius * radius - least_height * least_height;
+        if disc_squared <= 0.0 {
+            return;
+        }
+        let outward = triangle.outward();
+        let (before, after) = (triangle.excess(&outward, start), triangle.excess(&outward, end));
+        for edge in 0..3 {
+            let least = before[edge].min(after[edge]);
+            if least > 0.0 && least * least > disc_squared * outward[edge].length_squared() {
+                return;
+            }
+        }
+        for (edge, (from, to)) in triangle.edges().into_iter().enumerate() {
+            if before[edge].max(after[edge]) > 0.0 {
+                self.sphere_to_segment(start, from, to, target);
+            }
+        }
+    }
+
+    /// The whole capsule against a line segment.
+    fn segment(&mut self, from: DVec3, to: DVec3, target: Target) {
+        const LEAST_PLAN_LENGTH_SQUARED: f64 = 1.0e-18;
+        let (base, spine) = (self.capsule.base, self.capsule.spine);
+        let rise = self.motion.y * self.time;
+        let (lowest, highest) = (from.y.min(to.y), from.y.max(to.y));
+        if lowest > base.y + spine + rise.max(0.0) + target.reach || highest < base.y + rise.min(0.0) - target.reach {
+            return;
+        }
+
+        // Seen from above, the capsule's side is a circle and the segment is a wall.
+        let plan = (to - from).xz();
+        let plan_squared = plan.length_squared();
+        if plan_squared > LEAST_PLAN_LENGTH_SQUARED {
+            let across = plan.perp() / plan_squared.sqrt();
+            let offset = across.dot((base - from).xz());
+            let across = across * 1.0f64.copysign(offset);
+            let (gap, closing) = (offset.abs() - target.reach, -across.dot(self.motion.xz()));
+            if gap >= (closing * self.time).max(0.0) {
+                return;
+            }
+            if closing > self.least_closing {
+                let time = gap.max(0.0) / closing;
+                let centre = base + self.motion * time;
+                let along = plan.dot((centre - from).xz()) / plan_squared;
+                let point = from.lerp(to, along);
+                if (0.0..=1.0).contains(&along) && (0.0..=spine).contains(&(point.y - centre.y)) {
+                    return self.touch(time, DVec3::new(across.x, 0.0, across.y), point, target);
+                }
+            }
+        }
+        self.side_to_point(from, target);
+        self.side_to_point(to, target);
+        if lowest <= base.y + rise.max(0.0) {
+            self.sphere_to_segment(base, from, to, target);
+        }
+        if highest >= base.y + spine + rise.min(0.0) {
+            self.sphere_to_segment(self.capsule.top(), from, to, target);
+        }
+    }
+
+    fn side_to_point(&mut self, point: DVec3, target: Target) {
+        let flat = |vector: DVec2| DVec3::new(vector.x, 0.0, vector.y);
+        let (offset, motion) = (flat((self.capsule.base - point).xz()), flat(self.motion.xz()));
+        if let Some(time) = self.time_to_reach(offset, motion, target.reach)
+            && (0.0..=self.capsule.spine).contains(&(point.y - self.capsule.base.y - self.motion.y * time))
+        {
+            self.touch(time, offset + motion * time, point, target);
+        }
+    }
+
+    fn sphere_to_segment(&mut self, centre: DVec3, from: DVec3, to: DVec3, target: Target) {
+        let (axis, offset) = (to - from, centre - from);
+        let length_squared = axis.length_squared();
+        let mut end = from;
+        if length_squared > 0.0 {
+            let (along, along_rate) = (axis.dot(offset) / length_squared, axis.dot(self.motion) / length_squared);
+            let (across, across_motion) = (offset - axis * along, self.motion - axis * along_rate);
+            let is_beside_line = across.length_squared() < target.reach * target.reach;
+            let time = match self.time_to_reach(across, across_motion, target.reach) {
+                Some(time) => time,
+                None if is_beside_line => 0.0,
+                None => return,
+            };
+            let along = along + along_rate * time;
+            if (0.0..=1.0).contains(&along) {
+                return self.touch(time, across + across_motion * time, from + axis * along, target);
+            }
+            if along > 1.0 {
+                end = to;
+            }
+        }
+        if let Some(time) = self.time_to_reach(centre - end, self.motion, target.reach) {
+            self.touch(time, centre - end + self.motion * time, end, target);
+        }
+    }
+
+    /// When `offset + motion * time` first becomes as short as `reach`, if that is before the best so far.
+    #[inline]
+    fn time_to_reach(&self, offset: DVec3, motion: DVec3, reach: f64) -> Option<f64> {
+        let (closing, excess) = (-offset.dot(motion), offset.length_squared() - reach * reach);
+        let discriminant = closing * closing - motion.length_squared() * excess;
+        if closing <= 0.0 || discriminant <= 0.0 {
+            return None;
+        }
+        // This form of the root has no cancellation.
+        let time = (excess / (closing + discriminant.sqrt())).max(0.0);
+        (time < self.time).then_some(time)
+    }
+
+    fn touch(&mut self, time: f64, away: DVec3, point: DVec3, target: Target) {
+        let normal = away.normalize_or_zero();
+        if time < self.time && -normal.dot(self.motion) > self.least_closing {
+            self.record(time, normal, point + normal * target.thickness, false, target.source);
+        }
+    }
+}
+
+impl Query for Sweep {
+    #[inline]
+    fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// The distance to a box is convex in time, so its tangent at the start gives the earliest possible touch.
+    #[inline]
+    fn rank(&self, bounds: &Bounds) -> Option<f64> {
+        if !bounds.intersects(&self.bounds) {
+            return None;
+        }
+        let offset = self.capsule.spine_bounds().offset_from(bounds);
+        let distance = offset.length();
+        let gap = distance - self.capsule.radius;
+        if gap <= 0.0 {
+            return Some(0.0);
+        }
+        let closing = -offset.dot(self.motion) / distance;
+        (gap < closing * self.time).then(|| gap / closing)
+    }
+
+    fn triangle(&mut self, triangle: &Triangle) {
+        if self.face(triangle) {
+            self.border(triangle);
+        }
+    }
+
+    /// Faces go first: they are cheap, and the time that they set rules out most edges.
+    fn triangles(&mut self, triangles: &[Triangle]) {
+        for batch in triangles.chunks(u64::BITS as usize) {
+            let mut undecided = 0u64;
+            for (index, triangle) in batch.iter().enumerate() {
+                undecided |= u64::from(self.face(triangle)) << index;
+            }
+            while undecided != 0 {
+                self.border(&batch[undecided.trailing_zeros() as usize]);
+                undecided &= undecided - 1;
+            }
+        }
+    }
+
+    fn rod(&mut self, rod: &Rod) {
+        if rod.bounds().intersects(&self.bounds) {
+            let target = Target { thickness: rod.radius, reach: rod.radius + self.capsule.radius, source: rod.source };
+            self.segment(rod.ends[0], rod.ends[1], target);
+        }
+    }
+}

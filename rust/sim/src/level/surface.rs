@@ -1,0 +1,49 @@
+use super::{LevelError, WORLD_EXTENT, within};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+
+/// The most surfaces on one collider.
+pub const MAX_SURFACES: usize = 256;
+const MAX_TAG_BYTES: usize = 64;
+
+/// What a piece of collision is like underfoot.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Surface {
+    /// Replaces `world.surfaceFriction`: 1 is full grip and 0 is none.
+    pub grip: Option<f32>,
+    /// Reported with footsteps, such as "metal".
+    pub tag: String,
+    /// Its upright faces are a ladder.
+    pub climbable: bool,
+    /// If not zero, it is a jump pad that gives this velocity, in m/s in the world's axes.
+    pub launch: Vec3,
+}
+
+impl Surface {
+    pub const DEFAULT: Surface = Surface { grip: None, tag: String::new(), climbable: false, launch: Vec3::ZERO };
+
+    pub fn validate(&self) -> Result<(), LevelError> {
+        within("bytes in a surface's tag", self.tag.len(), MAX_TAG_BYTES)?;
+        if self.grip.is_some_and(|grip| !(0.0..=WORLD_EXTENT as f32).contains(&grip)) {
+            return Err(LevelError::OutOfRange("grip"));
+        }
+        if super::shape::in_range(self.launch) { Ok(()) } else { Err(LevelError::OutOfRange("launch velocity")) }
+    }
+
+    pub(super) fn hash_into(&self, hasher: &mut Xxh3Default) {
+        hasher.update(bytemuck::bytes_of(&self.launch.extend(self.grip.unwrap_or(-1.0)).to_array()));
+        hasher.update(&[self.climbable.into(), self.tag.len() as u8]);
+        hasher.update(self.tag.as_bytes());
+    }
+}
+
+/// A surface's tag as a number, for a pawn's state. The empty tag is 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct TagId(pub u32);
+
+impl TagId {
+    pub fn of(tag: &str) -> Self {
+        Self(if tag.is_empty() { 0 } else { xxh3_64(tag.as_bytes()) as u32 })
+    }
+}
