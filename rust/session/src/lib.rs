@@ -1,1 +1,28 @@
+//! A world's server and its predicting clients, without I/O.
+//!
+//! Give a [`Session`] packets and elapsed time; take packets and [`Event`]s from it. Playing alone is a server that
+//! nobody has joined.
 
+mod body;
+mod client;
+mod common;
+mod console;
+mod controls;
+mod event;
+mod ids;
+pub mod limits;
+mod protocol;
+mod server;
+mod session;
+mod settings;
+
+pub use body::Appearance;
+pub use client::Client;
+pub use common::{Stats, Transmit};
+pub use console::Reply;
+pub use controls::Controls;
+pub use event::Event;
+pub use ids::{PawnId, PawnInfo, PawnSource, PlaceId, PlayerId};
+pub use server::{Server, SpawnError};
+pub use session::Session;
+pub use settings::{ClientPrefs, ServerPrefs, Settings, WorldPrefs, registry};

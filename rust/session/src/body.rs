@@ -1,0 +1,124 @@
+//! A pawn that this peer simulates, and how any pawn is drawn.
+
+use crate::{Controls, Event, PawnId};
+use glam::DVec3;
+use std::collections::VecDeque;
+use surefoot_sim::collision::{Candidates, Occupant, Surroundings};
+use surefoot_sim::mover::{self, Cues, Input, PawnState, Rules, StepReport};
+use surefoot_sim::view::{EyeLag, StepSmoothing};
+
+/// A pawn on one drawn frame. Lengths are in metres and angles in radians.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Appearance {
+    /// Of the feet.
+    pub position: DVec3,
+    pub velocity: DVec3,
+    pub yaw: f64,
+    pub pitch: f64,
+    pub scale: f64,
+    pub radius: f64,
+    pub height: f64,
+    pub eye_height: f64,
+    /// What step smoothing adds to the height of the drawn view, and to nothing else.
+    pub view_offset: f64,
+    /// `None` in the air. A remote pawn's is always straight up.
+    pub floor_normal: Option<DVec3>,
+    pub crouched: bool,
+    pub on_ladder: bool,
+    pub noclip: bool,
+    pub frozen: bool,
+}
+
+pub(crate) struct Body {
+    pub state: PawnState,
+    /// One tick earlier.
+    pub previous: PawnState,
+    /// Present on the peer whose player or script steers it.
+    pub controls: Option<Controls>,
+    /// As of the previous tick, and of this one.
+    lag: [EyeLag; 2],
+    report: StepReport,
+    announced: Cues,
+}
+
+impl Body {
+    pub fn new(state: PawnState, steered_here: bool) -> Self {
+        let mut controls = Controls::default();
+        controls.look(state.yaw.radians(), state.pitch.radians());
+        let controls = steered_here.then_some(controls);
+        Self {
+            state,
+            previous: state,
+            controls,
+            lag: Default::default(),
+            report: StepReport::default(),
+            announced: state.cues,
+        }
+    }
+
+    /// A real tick, as opposed to a replayed one.
+    pub fn tick(
+        &mut self,
+        input: &Input,
+        rules: &Rules,
+        smoothing: &StepSmoothing,
+        surroundings: Surroundings,
+        candidates: &mut Candidates,
+    ) {
+        self.previous = self.state;
+        self.report = mover::step(&mut self.state, input, rules, surroundings, candidates);
+        if let Some(controls) = &mut self.controls {
+            self.lag =
+                [self.lag[1], self.lag[1].after_tick((&self.previous, &self.state), &self.report, rules, smoothing)];
+            controls.look_by(self.report.turn, 0.0);
+        }
+    }
+
+    pub fn announce_cues(&mut self, id: PawnId, events: &mut VecDeque<Event>) {
+        if self.announced != self.state.cues {
+            events.extend(self.state.cues.since(&self.announced).map(|cue| Event::Cue(id, cue)));
+            self.announced = self.state.cues;
+        }
+    }
+
+    /// Call when the state has been teleported: nothing is smoothed across that, and the view turns as asked.
+    pub fn arrive(&mut self) {
+        (self.previous, self.lag, self.report) = (self.state, Default::default(), StepReport::default());
+        if let Some((controls, facing)) = self.controls.as_mut().zip(self.state.facing) {
+            controls.look(facing.radians(), 0.0);
+        }
+    }
+
+    pub fn occupant(&self, rules: &Rules, layers: u32) -> Occupant {
+        let capsule = rules.hull(self.state.scale).capsule(self.state.position, self.state.crouched);
+        Occupant { capsule, layers: if self.state.noclip || !rules.values.player_collision { 0 } else { layers } }
+    }
+
+    /// At `fraction` of the way from the previous tick to this one. At 1 it is exactly the simulated pawn.
+    pub fn appearance(&self, rules: &Rules, fraction: f64) -> Appearance {
+        let (state, previous, behind) = (&self.state, &self.previous, 1.0 - fraction);
+        let between = |from: f64, to: f64| to + (from - to) * behind;
+        let eye = |state: &PawnState, lag: &EyeLag| rules.hull(state.scale).eye_height(state.crouched) + lag.crouch;
+        let (yaw, pitch) = match &self.controls {
+            Some(controls) => (controls.yaw() - self.report.turn * behind, controls.pitch()),
+            None => (previous.yaw.lerp(state.yaw, fraction), previous.pitch.lerp(state.pitch, fraction)),
+        };
+        let hull = rules.hull(state.scale);
+        Appearance {
+            position: state.position + (previous.position - state.position) * behind,
+            velocity: state.velocity,
+            yaw,
+            pitch,
+            scale: state.scale,
+            radius: hull.radius,
+            height: hull.height(state.crouched),
+            eye_height: between(eye(previous, &self.lag[0]), eye(state, &self.lag[1])),
+            view_offset: between(self.lag[0].step, self.lag[1].step),
+            floor_normal: state.ground.map(|ground| ground.normal),
+            crouched: state.crouched,
+            on_ladder: state.ladder.is_some(),
+            noclip: state.noclip,
+            frozen: state.frozen,
+        }
+    }
+}

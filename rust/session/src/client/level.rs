@@ -1,0 +1,82 @@
+//! The client's copy of its place, kept equal to the server's.
+
+use crate::protocol::Manifest;
+use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
+use surefoot_sim::Tick;
+use surefoot_sim::collision::Place;
+use surefoot_sim::level::{ColliderId, Edit, Shape, ShapeId, SharedShape};
+use surefoot_wire::WireError;
+
+/// With more batches than this waiting for their snapshots, the oldest takes effect at once.
+const MAX_WAITING_BATCHES: usize = 256;
+
+struct Batch {
+    tick: Tick,
+    shapes: FxHashMap<ShapeId, SharedShape>,
+    edits: Vec<Edit<ShapeId>>,
+}
+
+pub(super) struct Level {
+    pub place: Place,
+    /// The colliders of the manifest that the server has yet to answer, in its order.
+    listed: Vec<ColliderId>,
+    /// Shapes that came for the next batch.
+    shapes: FxHashMap<ShapeId, SharedShape>,
+    waiting: VecDeque<Batch>,
+}
+
+impl Level {
+    pub fn new(place: Place) -> Self {
+        Self { place, listed: Vec::new(), shapes: FxHashMap::default(), waiting: VecDeque::new() }
+    }
+
+    pub fn manifest(&mut self, visit: u8) -> Manifest {
+        self.waiting.clear();
+        self.listed = self.place.colliders().map(|collider| collider.id).collect();
+        let colliders = self.place.colliders().map(|collider| collider.digest()).collect();
+        Manifest { visit, colliders, shapes: self.place.shapes().map(SharedShape::id).collect() }
+    }
+
+    pub fn add_shape(&mut self, shape: Shape) -> Result<(), WireError> {
+        let shape = shape.share().map_err(|cause| WireError::Malformed(format!("a shape cannot be used: {cause}")))?;
+        self.shapes.insert(shape.id(), shape);
+        Ok(())
+    }
+
+    /// Takes the answer to the manifest.
+    pub fn correct(&mut self, stale: &[u32], edits: Vec<Edit<ShapeId>>) -> Result<(), WireError> {
+        let listed = std::mem::take(&mut self.listed);
+        let removals = stale.iter().filter_map(|&index| listed.get(index as usize)).map(|&id| Edit::Remove(id));
+        self.queue(Tick(0), removals.chain(edits).collect());
+        self.catch_up(Tick(0))
+    }
+
+    pub fn queue(&mut self, tick: Tick, edits: Vec<Edit<ShapeId>>) {
+        self.waiting.push_back(Batch { tick, shapes: std::mem::take(&mut self.shapes), edits });
+    }
+
+    /// Applies the edits that `tick` sees. A replay starts after the newest snapshot, so it never needs an older level.
+    pub fn catch_up(&mut self, tick: Tick) -> Result<(), WireError> {
+        loop {
+            let is_full = self.waiting.len() > MAX_WAITING_BATCHES;
+            let Some(batch) = self.waiting.pop_front_if(|batch| is_full || batch.tick <= tick) else { return Ok(()) };
+            let edits = batch.edits.into_iter().map(|edit| {
+                Ok(match edit {
+                    Edit::Put(collider) => {
+                        let shape = batch.shapes.get(&collider.shape).or(self.place.shape(collider.shape)).cloned();
+                        Edit::Put(
+                            collider
+                                .with_shape(shape.ok_or(WireError::Malformed("a collider's shape is missing".into()))?),
+                        )
+                    }
+                    Edit::Move(id, transform) => Edit::Move(id, transform),
+                    Edit::Remove(id) => Edit::Remove(id),
+                })
+            });
+            let edits = edits.collect::<Result<Vec<_>, WireError>>()?;
+            // What is refused here was refused by the server too.
+            self.place.apply(edits.into_iter(), batch.tick);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! What the server says over the reliable stream.
+
+use super::remote::Remote;
+use super::snapshots::Decoder;
+use super::{Client, Known};
+use crate::limits::{MAX_PAWNS, MAX_PEERS};
+use crate::protocol::{FromClient, FromServer, display_name};
+use crate::{Event, PawnId, PawnInfo};
+use surefoot_wire::WireError;
+use surefoot_wire::message::{self, MAX_MESSAGE_BYTES};
+
+impl Client {
+    pub(super) fn read_messages(&mut self) -> Result<(), WireError> {
+        while let Some(bytes) = self.channel.poll_message(MAX_MESSAGE_BYTES)?.filter(|_| !self.ended) {
+            self.handle_message(message::decode::<_, { 2 * MAX_MESSAGE_BYTES }>(&bytes)?)?;
+        }
+        Ok(())
+    }
+
+    fn handle_message(&mut self, message: FromServer) -> Result<(), WireError> {
+        match message {
+            FromServer::Goodbye(reason) => self.end(reason),
+            FromServer::Welcome(welcome) => {
+                self.player = Some(welcome.player);
+                self.decoder = Some(Decoder::new(welcome, &self.common.prefs)?);
+            }
+            FromServer::Enter { visit } => {
+                self.visit = visit;
+                self.pawns.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.forget_pawn(id));
+                let manifest = self.level.manifest(visit);
+                self.send(&FromClient::Manifest(manifest));
+            }
+            FromServer::Shape(shape) => self.level.add_shape(shape)?,
+            FromServer::Level { stale, edits } => self.level.correct(&stale, edits)?,
+            FromServer::Edits { tick, edits } => {
+                self.level.queue(tick, edits);
+                self.level.catch_up(self.decoder.as_ref().and_then(Decoder::newest).unwrap_or_default() + 1)?;
+            }
+            FromServer::Player(id, name) => {
+                if self.players.insert(id, display_name(&name)).is_none() {
+                    self.common.events.push_back(Event::PlayerJoined(id));
+                }
+                if self.players.len() > MAX_PEERS {
+                    return Err(WireError::OverLimit { what: "the number of players", limit: MAX_PEERS });
+                }
+            }
+            FromServer::PlayerGone(id) => {
+                self.common.events.extend(self.players.remove(&id).map(|_| Event::PlayerLeft(id)))
+            }
+            FromServer::Pawn(id, info) => self.learn_pawn(id, info)?,
+            FromServer::PawnGone(id) => self.forget_pawn(id),
+            FromServer::Notice(text) => self.common.events.push_back(Event::Notice(text)),
+        }
+        Ok(())
+    }
+
+    fn learn_pawn(&mut self, id: PawnId, info: PawnInfo) -> Result<(), WireError> {
+        let known = self.pawns.entry(id).or_insert_with(|| Known {
+            info: info.clone(),
+            remote: Remote::default(),
+            shown: false,
+        });
+        known.info = info.clone();
+        if known.shown {
+            self.common.events.push_back(Event::PawnChanged(id, info));
+        }
+        if self.pawns.len() > MAX_PAWNS {
+            Err(WireError::OverLimit { what: "the number of pawns", limit: MAX_PAWNS })
+        } else {
+            Ok(())
+        }
+    }
+
+    fn forget_pawn(&mut self, id: PawnId) {
+        if self.pawns.remove(&id).is_some_and(|known| known.shown) {
+            self.common.events.push_back(Event::PawnRemoved(id));
+        }
+        self.predictor.take_if(|predictor| predictor.id == id);
+    }
+}

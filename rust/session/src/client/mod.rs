@@ -1,0 +1,307 @@
+//! A guest in a server's world: it predicts its own pawn and interpolates the others.
+
+mod clock;
+mod level;
+mod link;
+mod messages;
+mod predictor;
+mod remote;
+mod snapshots;
+
+use crate::common::{Allowance, Common};
+use crate::limits::{INPUT_RATE, MAX_CATCH_UP_SECONDS};
+use crate::protocol::{Channel, FromClient, Hello, InputPacket, PROTOCOL, Packet, Record};
+use crate::settings::Overrides;
+use crate::{Appearance, ClientPrefs, Controls, Event, PawnId, PawnInfo, PlayerId};
+use clock::{Clock, Timing};
+use level::Level;
+use link::Link;
+use predictor::{Predictor, Scene};
+use remote::Remote;
+use snapshots::Decoder;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use surefoot_prefs::Layer;
+use surefoot_sim::Tick;
+use surefoot_sim::collision::{Candidates, Crowd, Place};
+use surefoot_sim::mover::{Input, Rules};
+use surefoot_wire::{Section, WireError};
+
+/// A pawn that the server has announced.
+struct Known {
+    info: PawnInfo,
+    remote: Remote,
+    /// The game has been told of it.
+    shown: bool,
+}
+
+pub struct Client {
+    pub(crate) common: Common,
+    link: Link,
+    channel: Channel,
+    input_section: Section,
+    /// Known from the welcome on.
+    pub(crate) player: Option<PlayerId>,
+    decoder: Option<Decoder>,
+    visit: u8,
+    level: Level,
+    pub(crate) players: BTreeMap<PlayerId, String>,
+    pawns: BTreeMap<PawnId, Known>,
+    crowd: Crowd,
+    candidates: Candidates,
+    pub(crate) overrides: Overrides,
+    /// The world's rules with this player's overrides.
+    rules: Arc<Rules>,
+    clock: Option<Clock>,
+    predictor: Option<Predictor>,
+    input_allowance: Allowance,
+    /// The newest input and snapshot that the server has been told of, and when.
+    reported: (Tick, Option<Tick>, f64),
+    ended: bool,
+}
+
+impl Client {
+    /// `place` is the level as this machine has it. The server will send what differs.
+    pub(crate) fn new(mut common: Common, place: Place) -> Self {
+        let link = Link::new(common.fresh_nonce());
+        Self {
+            channel: Channel::new(link.nonce),
+            link,
+            input_section: Input::section("input"),
+            player: None,
+            decoder: None,
+            visit: 0,
+            level: Level::new(place),
+            players: BTreeMap::new(),
+            pawns: BTreeMap::new(),
+            crowd: Crowd::default(),
+            candidates: Candidates::default(),
+            overrides: Overrides::new(),
+            rules: common.settings.rules.clone(),
+            clock: None,
+            predictor: None,
+            input_allowance: Allowance::FULL,
+            reported: (Tick(0), None, 0.0),
+            ended: false,
+            common,
+        }
+    }
+
+    /// Says goodbye, and takes back all that the server gave.
+    pub(crate) fn close(mut self) -> (Common, Place) {
+        if self.link.server_nonce.is_some() && !self.ended {
+            self.send(&FromClient::Bye);
+            self.channel.flush(PlayerId::HOST, &mut self.common);
+        }
+        self.common.events.extend(self.players.keys().map(|&id| Event::PlayerLeft(id)));
+        self.common
+            .events
+            .extend(self.pawns.iter().filter(|(_, known)| known.shown).map(|(&id, _)| Event::PawnRemoved(id)));
+        self.common.prefs.clear(Layer::Server, |_| true);
+        self.common.refresh();
+        (self.common, self.level.place)
+    }
+
+    /// The server's world was made anew on the same connection, so this client has to be too.
+    pub(crate) fn is_outdated(&self) -> bool {
+        self.link.server_replaced
+    }
+
+    /// The latest tick that has been predicted.
+    pub fn tick(&self) -> Tick {
+        self.clock.as_ref().map_or(Tick(0), |clock| clock.tick)
+    }
+
+    pub fn place(&self) -> &Place {
+        &self.level.place
+    }
+
+    /// In seconds.
+    pub fn round_trip(&self) -> f64 {
+        self.link.round_trip()
+    }
+
+    /// The share of snapshots that have been lost of late.
+    pub fn loss(&self) -> f64 {
+        self.clock.as_ref().map_or(0.0, Clock::loss)
+    }
+
+    /// The fractional tick at which other pawns are drawn.
+    pub fn remote_time(&self) -> f64 {
+        self.clock.as_ref().map_or(0.0, Clock::remote_time)
+    }
+
+    pub(crate) fn fraction(&self) -> f64 {
+        self.clock.as_ref().map_or(1.0, Clock::fraction)
+    }
+
+    pub(crate) fn send(&mut self, message: &FromClient) {
+        self.channel.push(message);
+    }
+
+    pub(crate) fn handle_packet(&mut self, from: PlayerId, packet: Packet) -> Result<(), WireError> {
+        // Another client can send to this one through the server's relay.
+        if from != PlayerId::HOST || self.ended {
+            return Ok(());
+        }
+        match packet {
+            Packet::Pong { nonce, serial, tick } => {
+                if self.link.handle_pong(nonce, serial, tick, self.common.now) {
+                    self.greet();
+                }
+                Ok(())
+            }
+            Packet::Snapshot(mut reader) => self.handle_snapshot(&mut reader),
+            packet => {
+                self.channel.handle(&packet);
+                self.read_messages()
+                    .inspect_err(|error| self.end(format!("This game could not read the server's data: {error}.")))
+            }
+        }
+    }
+
+    fn greet(&mut self) {
+        self.refresh();
+        let ClientPrefs { name, scale, .. } = self.common.settings.client.clone();
+        self.send(&FromClient::Protocol(PROTOCOL));
+        self.send(&FromClient::Hello(Hello {
+            name: crate::protocol::display_name(&name),
+            scale,
+            input: self.input_section.clone(),
+        }));
+    }
+
+    fn end(&mut self, reason: String) {
+        if !std::mem::replace(&mut self.ended, true) {
+            self.common.events.push_back(Event::Ended(reason));
+        }
+    }
+
+    pub(crate) fn refresh(&mut self) {
+        let Some(old) = self.common.refresh() else { return };
+        self.rules = self.common.settings.rules_with(&self.common.prefs, &self.overrides);
+        let ClientPrefs { name, scale, .. } = self.common.settings.client.clone();
+        if self.link.server_nonce.is_some() {
+            if name != old.client.name {
+                self.send(&FromClient::Name(crate::protocol::display_name(&name)));
+            }
+            if scale != old.client.scale {
+                self.send(&FromClient::Command(format!("scale {scale}")));
+            }
+        }
+    }
+
+    fn timing(&self) -> Timing {
+        Timing { pace: self.common.settings.pace(), round_trip: self.link.round_trip() }
+    }
+
+    pub(crate) fn advance(&mut self, seconds: f64) {
+        if self.ended {
+            return;
+        }
+        self.refresh();
+        let (seconds, timing) = (seconds.min(MAX_CATCH_UP_SECONDS), self.timing());
+        self.clock.iter_mut().for_each(|clock| clock.advance(seconds, timing));
+        self.apply_newest_snapshot();
+        self.predict();
+        self.predictor.iter_mut().for_each(|predictor| predictor.fade_correction(seconds));
+        self.follow_remotes();
+        self.send_input();
+        if let Some(ping) = self.link.poll_ping(self.common.now) {
+            self.common.send(PlayerId::HOST, &ping);
+        }
+        self.channel.flush(PlayerId::HOST, &mut self.common);
+    }
+
+    /// The predictor, with what it needs to step.
+    fn predicting(&mut self) -> Option<(&mut Predictor, Scene<'_>)> {
+        let predictor = self.predictor.as_mut()?;
+        let mask = self.pawns.get(&predictor.id)?.info.mask;
+        let (place, smoothing) = (&self.level.place, &self.common.settings.smoothing);
+        Some((
+            predictor,
+            Scene { place, crowd: &self.crowd, mask, rules: &self.rules, smoothing, candidates: &mut self.candidates },
+        ))
+    }
+
+    fn predict(&mut self) {
+        let timing = self.timing();
+        while let Some(tick) = self.clock.as_mut().and_then(|clock| clock.poll_tick(timing)) {
+            if let Some((predictor, mut scene)) = self.predicting() {
+                predictor.predict(tick, &mut scene);
+            }
+            if let Some(predictor) = &mut self.predictor {
+                predictor.body.announce_cues(predictor.id, &mut self.common.events);
+            }
+        }
+    }
+
+    fn follow_remotes(&mut self) {
+        let time = self.remote_time();
+        for (&id, known) in &mut self.pawns {
+            let is_predicted = self.predictor.as_ref().is_some_and(|predictor| predictor.id == id);
+            let visible = is_predicted || known.remote.is_visible();
+            if visible != known.shown {
+                known.shown = visible;
+                self.common.events.push_back(if visible {
+                    Event::PawnAdded(id, known.info.clone())
+                } else {
+                    Event::PawnRemoved(id)
+                });
+            }
+            known.remote.pass(time, |cue| self.common.events.push_back(Event::Cue(id, cue)));
+        }
+    }
+
+    fn send_input(&mut self) {
+        let (Some(clock), Some(decoder)) = (&self.clock, &self.decoder) else { return };
+        let (now, acknowledged) = (self.common.now, decoder.newest());
+        let unconfirmed = self.predictor.is_some() && clock.tick > clock.newest_input;
+        // When ticks are slow, a lost input is sent again before the next tick comes.
+        let has_news = match self.predictor {
+            Some(_) => clock.tick != self.reported.0 || (unconfirmed && now - self.reported.2 >= 2.0 / INPUT_RATE),
+            None => acknowledged != self.reported.1,
+        };
+        if !has_news || !self.input_allowance.take(1.0, now, (INPUT_RATE, 2.0)) {
+            return;
+        }
+        let count = clock.inputs_worth_sending(self.reported.0, self.timing());
+        let (state_hash, inputs) = self.predictor.as_ref().map(|predictor| predictor.report(count)).unwrap_or_default();
+        let packet =
+            InputPacket { visit: self.visit, epoch: clock.epoch, newest: clock.tick, acknowledged, state_hash, inputs };
+        self.reported = (clock.tick, acknowledged, now);
+        self.common.send_bytes(PlayerId::HOST, packet.encode(&self.input_section), false);
+    }
+
+    pub(crate) fn own_pawn(&self) -> Option<PawnId> {
+        self.predictor.as_ref().map(|predictor| predictor.id)
+    }
+
+    /// The predicted state of this player's pawn.
+    pub fn state(&self) -> Option<&surefoot_sim::mover::PawnState> {
+        self.predictor.as_ref().map(|predictor| &predictor.body.state)
+    }
+
+    pub(crate) fn pawn_ids(&self) -> impl Iterator<Item = PawnId> {
+        self.pawns.iter().filter(|(_, known)| known.shown).map(|(&id, _)| id)
+    }
+
+    pub(crate) fn controls_mut(&mut self, id: PawnId) -> Option<&mut Controls> {
+        self.predictor.as_mut().filter(|predictor| predictor.id == id)?.body.controls.as_mut()
+    }
+
+    pub(crate) fn appearance(&self, id: PawnId) -> Option<Appearance> {
+        match &self.predictor {
+            Some(predictor) if predictor.id == id => Some(predictor.appearance(&self.rules, self.fraction())),
+            _ => {
+                let platform_time = self.tick().0 as f64 - 1.0 + self.fraction();
+                self.pawns.get(&id)?.remote.appearance(
+                    self.remote_time(),
+                    platform_time,
+                    &self.level.place,
+                    self.rules.tick_seconds,
+                )
+            }
+        }
+    }
+}

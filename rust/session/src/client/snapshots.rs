@@ -1,0 +1,176 @@
+//! Reading snapshots by the server's schema, and acting on them.
+
+use super::Client;
+use super::clock::Clock;
+use super::predictor::Predictor;
+use crate::PawnId;
+use crate::limits::KEPT_SNAPSHOTS;
+use crate::protocol::{
+    OVERRIDES, OWNER, PAWNS, Record, SECTION_COUNT, Seen, Setting, SnapshotHeader, WORLD, Welcome, schema,
+};
+use std::collections::BTreeMap;
+use surefoot_prefs::{Access, Flags, Layer, Registry, Value};
+use surefoot_sim::Tick;
+use surefoot_sim::mover::PawnState;
+use surefoot_wire::{BitReader, Projection, Schema, Table, WireError};
+
+pub(super) struct Decoder {
+    schema: Schema,
+    /// For each of our sections.
+    projections: [Projection; SECTION_COUNT],
+    /// Our registry's index for each row of the server's that we have a replicated preference for.
+    settings: BTreeMap<u32, usize>,
+    /// The baseline that came with the welcome. Tables are in the server's order and fields.
+    first: Vec<Table>,
+    received: BTreeMap<Tick, Vec<Table>>,
+    /// The newest snapshot, until a frame acts on it.
+    pending: Option<SnapshotHeader>,
+    /// The world and override tables that are in force.
+    applied: Option<[Table; 2]>,
+}
+
+impl Decoder {
+    pub fn new(welcome: Welcome, prefs: &Registry) -> Result<Self, WireError> {
+        let Welcome { schema: theirs, settings: rows, .. } = welcome;
+        theirs.validate()?;
+        let ours = schema();
+        let projections: [_; SECTION_COUNT] = std::array::from_fn(|index| Projection::new(&theirs.0, &ours.0[index]));
+        let mut first = vec![Table::default(); theirs.0.len()];
+        if let Some(section) = projections[WORLD].section() {
+            let width = theirs.0[section].fields.len();
+            if !rows.is_sorted_by(|a, b| a.0 < b.0) || rows.iter().any(|(_, _, cells)| cells.len() != width) {
+                return Err(WireError::Malformed("its settings do not match its schema".into()));
+            }
+            first[section] = rows.iter().map(|(row, _, cells)| (*row, cells[..].into())).collect();
+        }
+        // Only what we declare as replicated: a server cannot set this player's own preferences.
+        let index = |name: &str| prefs.index(name).ok().filter(|&index| prefs.entries()[index].has(Flags::REPLICATED));
+        let settings = rows.iter().filter_map(|(row, name, _)| Some((*row, index(name)?))).collect();
+        Ok(Self {
+            schema: theirs,
+            projections,
+            settings,
+            first,
+            received: BTreeMap::new(),
+            pending: None,
+            applied: None,
+        })
+    }
+
+    pub fn newest(&self) -> Option<Tick> {
+        self.received.keys().next_back().copied()
+    }
+
+    /// Our `section` of the snapshot at `tick`. It is empty if the server has no such section.
+    fn table(&self, tick: Option<Tick>, section: usize) -> &Table {
+        static EMPTY: Table = Table::EMPTY;
+        let tables = tick.map_or(Some(&self.first), |tick| self.received.get(&tick));
+        self.projections[section].section().zip(tables).map_or(&EMPTY, |(index, tables)| &tables[index])
+    }
+
+    fn record<T: Record<N>, const N: usize>(&self, section: usize, row: &[u64]) -> T {
+        T::from_row(self.projections[section].apply(row))
+    }
+
+    /// The values in a table of settings, by our registry's index.
+    fn values<'a>(&'a self, section: usize, table: &'a Table) -> impl Iterator<Item = (usize, Value)> + 'a {
+        table.rows().filter_map(move |(row, cells)| {
+            Some((*self.settings.get(&row)?, self.record::<Setting, 1>(section, cells).value()))
+        })
+    }
+}
+
+impl Client {
+    pub(super) fn handle_snapshot(&mut self, reader: &mut BitReader) -> Result<(), WireError> {
+        let Some(decoder) = &mut self.decoder else { return Ok(()) };
+        let header = SnapshotHeader::read(reader, self.link.server_tick)?;
+        let baseline = header.baseline.map_or(Some(&decoder.first), |tick| decoder.received.get(&tick));
+        let Some(baseline) =
+            baseline.filter(|_| header.visit == self.visit && !decoder.received.contains_key(&header.tick))
+        else {
+            return Ok(());
+        };
+        let tables =
+            baseline.iter().zip(&decoder.schema.0).map(|(baseline, section)| Table::read(baseline, section, reader));
+        decoder.received.insert(header.tick, tables.collect::<Result<_, _>>()?);
+        let is_newest = decoder.newest() == Some(header.tick);
+        if is_newest {
+            (decoder.pending, self.link.server_tick) = (Some(header), header.tick);
+        }
+        self.clock.iter_mut().for_each(|clock| clock.count(&header));
+
+        // A row never makes a pawn: one that the stream has not announced, or has removed, is passed over.
+        let table = decoder.table(Some(header.tick), PAWNS);
+        for pair in table.against(decoder.table(header.baseline, PAWNS)) {
+            let Some(known) = self.pawns.get_mut(&PawnId(pair.id)) else { continue };
+            let visible = known.remote.is_visible();
+            if if visible { header.complete || pair.is_changed() } else { is_newest } {
+                let seen: Seen = decoder.record(PAWNS, pair.row);
+                if seen.is_plausible() {
+                    known.remote.add(header.tick, seen);
+                }
+            }
+        }
+        if is_newest && header.complete {
+            self.pawns
+                .iter_mut()
+                .filter(|(id, _)| table.row(id.0).is_none())
+                .for_each(|(_, known)| known.remote.hide());
+        }
+        if decoder.received.len() > KEPT_SNAPSHOTS {
+            decoder.received.pop_first();
+        }
+        Ok(())
+    }
+
+    pub(super) fn apply_newest_snapshot(&mut self) {
+        let Some(header) = self.decoder.as_mut().and_then(|decoder| decoder.pending.take()) else { return };
+        self.apply_settings(header.tick);
+        if let Err(error) = self.level.catch_up(header.tick + 1) {
+            return self.end(format!("This game could not follow the server's level: {error}."));
+        }
+        self.crowd.rebuild(self.pawns.values().filter_map(|known| known.remote.occupant(known.info.layers)));
+        let timing = self.timing();
+        let jumped = self.clock.as_mut().is_some_and(|clock| clock.observe(&header, timing));
+        self.common.stats.baseline_adopts += u64::from(jumped);
+        let present = self.clock.get_or_insert_with(|| Clock::new(header.tick, timing)).tick;
+
+        let truth = self.decoder.as_ref().and_then(|decoder| {
+            let (id, row) = decoder.table(Some(header.tick), OWNER).rows().next()?;
+            Some((PawnId(id), decoder.record::<PawnState, _>(OWNER, row))).filter(|(_, state)| state.is_valid())
+        });
+        if let Some((id, state)) = truth.filter(|(id, _)| self.predictor.is_none() && self.pawns.contains_key(id)) {
+            self.predictor = Some(Predictor::new(id, header.tick, state));
+        }
+        let Some((predictor, mut scene)) = self.predicting() else { return };
+        let truth = truth.filter(|(id, _)| *id == predictor.id).map(|(_, state)| state);
+        let was_wrong = predictor.reconcile(header.tick, truth.as_ref(), present, &mut scene);
+        self.common.stats.corrections += u64::from(was_wrong);
+    }
+
+    fn apply_settings(&mut self, tick: Tick) {
+        let Some(decoder) = &mut self.decoder else { return };
+        let tables = [WORLD, OVERRIDES].map(|section| decoder.table(Some(tick), section));
+        if decoder.applied.as_ref().is_some_and(|applied| applied.each_ref() == tables) {
+            return;
+        }
+        let prefs = &mut self.common.prefs;
+        // A rule that the server lacks takes our default, never this machine's own value.
+        let replicated = prefs.entries().iter().enumerate().filter(|(_, entry)| entry.has(Flags::REPLICATED));
+        let mut values: BTreeMap<_, _> =
+            replicated.map(|(index, entry)| (index, entry.declaration.default.clone())).collect();
+        values.extend(decoder.values(WORLD, tables[0]));
+        for (index, value) in values {
+            let name = prefs.entries()[index].declaration.name.clone();
+            if let Err(error) = prefs.set(&name, value, Layer::Server, Access::Trusted) {
+                tracing::warn!("the server's value was ignored: {error}");
+            }
+        }
+        let fitted =
+            |(index, value): (usize, Value)| Some((index, prefs.entries()[index].declaration.fit(value).ok()?.0));
+        self.overrides = decoder.values(OVERRIDES, tables[1]).filter_map(fitted).collect();
+        decoder.applied = Some(tables.map(Table::clone));
+        self.refresh();
+        self.rules = self.common.settings.rules_with(&self.common.prefs, &self.overrides);
+    }
+}

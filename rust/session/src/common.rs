@@ -1,0 +1,91 @@
+//! What a world keeps whether it is a server or a client.
+
+use crate::protocol::Packet;
+use crate::{Event, PlayerId, Settings};
+use std::collections::VecDeque;
+use surefoot_prefs::Registry;
+
+/// A packet to send.
+#[derive(Clone, Debug)]
+pub struct Transmit {
+    pub to: PlayerId,
+    pub bytes: Vec<u8>,
+    /// It must arrive, in order with the other reliable packets.
+    pub reliable: bool,
+}
+
+/// Totals since the world was made.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Stats {
+    /// Times that the server's state replaced a different predicted one.
+    pub corrections: u64,
+    /// Times that the client's clock jumped to rejoin the server's.
+    pub baseline_adopts: u64,
+    /// Without the transport's own headers.
+    pub bytes_sent: u64,
+    pub bytes_received: u64,
+    /// Packets that were malformed or over a limit.
+    pub packets_refused: u64,
+}
+
+pub(crate) struct Common {
+    pub prefs: Registry,
+    pub settings: Settings,
+    pub events: VecDeque<Event>,
+    pub outbox: VecDeque<Transmit>,
+    pub stats: Stats,
+    /// Real seconds since the world was made.
+    pub now: f64,
+    nonce: u32,
+}
+
+impl Common {
+    pub fn new(prefs: Registry, seed: u32) -> Self {
+        let (settings, stats) = (Settings::read(&prefs), Stats::default());
+        Self { prefs, settings, events: VecDeque::new(), outbox: VecDeque::new(), stats, now: 0.0, nonce: seed }
+    }
+
+    /// Tells this run of a server or client from earlier ones on the same connection.
+    pub fn fresh_nonce(&mut self) -> u32 {
+        self.nonce = self.nonce.wrapping_add(1);
+        self.nonce
+    }
+
+    /// Reads the settings again if a preference has changed, and then returns the old ones.
+    pub fn refresh(&mut self) -> Option<Settings> {
+        (self.settings.revision != self.prefs.revision())
+            .then(|| std::mem::replace(&mut self.settings, Settings::read(&self.prefs)))
+    }
+
+    pub fn send(&mut self, to: PlayerId, packet: &Packet) {
+        self.send_bytes(to, packet.encode(), packet.is_reliable());
+    }
+
+    pub fn send_bytes(&mut self, to: PlayerId, bytes: Vec<u8>, reliable: bool) {
+        self.stats.bytes_sent += bytes.len() as u64;
+        self.outbox.push_back(Transmit { to, bytes, reliable });
+    }
+}
+
+/// Lets something happen at a steady rate, with a bounded burst.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Allowance {
+    spent: f64,
+    updated: f64,
+}
+
+impl Allowance {
+    pub const FULL: Self = Self { spent: 0.0, updated: 0.0 };
+
+    /// Spends `amount` if there is that much, given a refill of `rate` a second up to `burst`.
+    pub fn take(&mut self, amount: f64, now: f64, (rate, burst): (f64, f64)) -> bool {
+        const ROUNDING: f64 = 1.0e-6;
+        self.spent = (self.spent - (now - self.updated) * rate).max(0.0);
+        self.updated = now;
+        let allowed = self.spent + amount <= burst + ROUNDING;
+        if allowed {
+            self.spent += amount;
+        }
+        allowed
+    }
+}

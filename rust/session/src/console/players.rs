@@ -1,0 +1,163 @@
+//! The `players.<target>.<variable>` scope: one player's overrides of the world's rules.
+
+use super::commands::parse_scale;
+use super::preferences::{clamp_note, show, value_of};
+use super::{Caller, Outcome};
+use crate::{PlayerId, Server};
+use surefoot_prefs::{Entry, Flags, nearest};
+
+const SCOPE: &str = "players";
+const SCALE: &str = "scale";
+
+#[derive(Clone, Copy)]
+enum Variable {
+    Scale,
+    /// By index in the registry.
+    Preference(usize),
+}
+
+enum Address {
+    Everyone,
+    Player(PlayerId),
+    Variable(PlayerId, Variable),
+}
+
+pub(super) fn is_scope(word: &str) -> bool {
+    word.split('.').next().is_some_and(|first| first.eq_ignore_ascii_case(SCOPE))
+}
+
+fn overridable(server: &Server) -> impl Iterator<Item = (usize, &Entry)> {
+    server.common.prefs.entries().iter().enumerate().filter(|(_, entry)| entry.has(Flags::PER_PLAYER))
+}
+
+fn variable(server: &Server, leaf: &str) -> Result<Variable, String> {
+    if leaf.eq_ignore_ascii_case(SCALE) {
+        return Ok(Variable::Scale);
+    }
+    let found = overridable(server).find(|(_, entry)| entry.declaration.leaf().eq_ignore_ascii_case(leaf));
+    found.map(|(index, _)| Variable::Preference(index)).ok_or_else(|| {
+        let leaves: Vec<_> =
+            [SCALE].into_iter().chain(overridable(server).map(|(_, entry)| entry.declaration.leaf())).collect();
+        let hint = nearest(leaf, leaves.iter().copied())
+            .map(|nearest| format!("; did you mean {nearest}?"))
+            .unwrap_or_default();
+        format!("a player has no \"{leaf}\"{hint}\nThey have: {}", leaves.join(", "))
+    })
+}
+
+/// The player with this id or name. An id wins, so that nobody can take another's as their name.
+pub(super) fn target(server: &Server, text: &str) -> Result<PlayerId, String> {
+    if let Some(id) = text.parse().ok().map(PlayerId).filter(|id| server.players.contains_key(id)) {
+        return Ok(id);
+    }
+    let named = server.players.iter().filter(|(_, player)| player.name.to_lowercase() == text.to_lowercase());
+    match named.map(|(&id, _)| id).collect::<Vec<_>>()[..] {
+        [] => Err(format!("there is no player \"{text}\"; `players` lists them")),
+        [id] => Ok(id),
+        ref ids => {
+            let ids: Vec<_> = ids.iter().map(|id| id.0.to_string()).collect();
+            Err(format!("several players are called \"{text}\"; use one of their ids: {}", ids.join(", ")))
+        }
+    }
+}
+
+/// A name may hold dots, so the last part is a variable only if it names one.
+fn address(server: &Server, word: &str) -> Result<Address, String> {
+    let Some((_, rest)) = word.split_once('.') else { return Ok(Address::Everyone) };
+    let Some((name, leaf)) = rest.rsplit_once('.') else { return target(server, rest).map(Address::Player) };
+    match (target(server, name), variable(server, leaf), target(server, rest)) {
+        (Ok(id), Ok(variable), _) => Ok(Address::Variable(id, variable)),
+        (Err(error), Ok(_), Err(_)) | (Ok(_), Err(error), Err(_)) => Err(error),
+        (_, _, whole) => whole.map(Address::Player),
+    }
+}
+
+fn describe(server: &Server, id: PlayerId, variable: Variable) -> String {
+    let player = &server.players[&id];
+    let origin = |overridden| if overridden { "override" } else { "inherited" };
+    match variable {
+        Variable::Scale => {
+            let granted = server.common.settings.server.granted_scale(player.requested_scale);
+            format!(
+                "{SCOPE}.{}.{SCALE} = {granted} ({})",
+                player.name,
+                origin(player.requested_scale != player.own_scale)
+            )
+        }
+        Variable::Preference(index) => {
+            let (entry, own) = (&server.common.prefs.entries()[index], player.overrides.get(&index));
+            let name = format!("{SCOPE}.{}.{}", player.name, entry.declaration.leaf());
+            format!("{} ({})", show(&name, &entry.declaration, own.unwrap_or(entry.value())), origin(own.is_some()))
+        }
+    }
+}
+
+fn summary(server: &Server, id: PlayerId) -> String {
+    let player = &server.players[&id];
+    let scale = server.common.settings.server.granted_scale(player.requested_scale);
+    format!("{} {}: scale {scale}, {}", id.0, player.name, counted(player.overrides.len(), "override"))
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub(super) fn read_or_set(server: &mut Server, caller: Caller, words: &[String]) -> Outcome {
+    match (address(server, &words[0])?, &words[1..]) {
+        (Address::Everyone, []) if server.players.is_empty() => Ok("nobody is playing".into()),
+        (Address::Everyone, []) => {
+            Ok(server.players.keys().map(|&id| summary(server, id)).collect::<Vec<_>>().join("\n"))
+        }
+        (Address::Player(id), []) => {
+            let overrides =
+                server.players[&id].overrides.keys().map(|&index| describe(server, id, Variable::Preference(index)));
+            Ok([summary(server, id)].into_iter().chain(overrides).collect::<Vec<_>>().join("\n"))
+        }
+        (Address::Variable(id, variable), []) => Ok(describe(server, id, variable)),
+        (Address::Variable(id, variable), arguments) => {
+            caller.require_authority("override a player's rules")?;
+            let note = set(server, id, variable, arguments)?;
+            Ok(describe(server, id, variable) + &note)
+        }
+        _ => Err(format!("usage: {SCOPE}.TARGET.VARIABLE [VALUE], with quotes around a name that has spaces")),
+    }
+}
+
+/// Returns a note if the value was clamped.
+fn set(server: &mut Server, id: PlayerId, variable: Variable, arguments: &[String]) -> Outcome {
+    let Variable::Preference(index) = variable else {
+        let scale = parse_scale(&arguments.join(" "))?;
+        server.set_player_scale(id, scale);
+        return Ok(server.scale_notice(scale).map(|notice| format!("\n{notice}")).unwrap_or_default());
+    };
+    let declaration = &server.common.prefs.entries()[index].declaration;
+    let value = value_of(declaration, arguments)?.ok_or("a value is missing")?;
+    let (value, clamped) = declaration.fit(value).map_err(|cause| format!("{}: {cause}", declaration.leaf()))?;
+    let note = clamp_note(declaration, clamped);
+    server.players.entry(id).and_modify(|player| drop(player.overrides.insert(index, value)));
+    server.enforce_rules();
+    Ok(note)
+}
+
+pub(super) fn reset(server: &mut Server, caller: Caller, arguments: &[String]) -> Outcome {
+    caller.require_authority("reset a player's overrides")?;
+    let [word] = arguments else { return Err("usage: reset NAME".into()) };
+    match address(server, word)? {
+        Address::Everyone => {
+            let ids: Vec<_> = server.players.keys().copied().collect();
+            let affected = ids.into_iter().filter(|&id| server.clear_overrides(id) > 0).count();
+            Ok(format!("cleared the overrides of {}", counted(affected, "player")))
+        }
+        Address::Player(id) => Ok(format!("cleared {}", counted(server.clear_overrides(id), "override"))),
+        Address::Variable(id, variable) => {
+            match variable {
+                Variable::Scale => server.set_player_scale(id, server.players[&id].own_scale),
+                Variable::Preference(index) => {
+                    drop(server.players.entry(id).and_modify(|player| drop(player.overrides.remove(&index))))
+                }
+            }
+            server.enforce_rules();
+            Ok(describe(server, id, variable))
+        }
+    }
+}

@@ -1,0 +1,23 @@
+use crate::{PawnId, PawnInfo, PlayerId};
+use surefoot_sim::mover::Cue;
+
+/// Something that the game has to act on or may want to show.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// On a server, the game answers by spawning the player's pawn.
+    PlayerJoined(PlayerId),
+    PlayerLeft(PlayerId),
+    /// On a client, a pawn is added once its position is known.
+    PawnAdded(PawnId, PawnInfo),
+    PawnChanged(PawnId, PawnInfo),
+    PawnRemoved(PawnId),
+    /// On a server, a pawn fell below `world.killHeight` and is back at a spawn point.
+    Fell(PawnId),
+    Cue(PawnId, Cue),
+    /// Text for the local player, such as the server's answer to a command.
+    Notice(String),
+    /// The server should close this peer's connection, once the packets queued for it have left.
+    Drop(PlayerId),
+    /// A client can go no further, for this reason in plain words.
+    Ended(String),
+}

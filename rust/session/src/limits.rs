@@ -1,0 +1,30 @@
+//! Every size and rate that a session bounds.
+
+/// Pawns in one world, players' and others together.
+pub const MAX_PAWNS: usize = 2048;
+/// Connections that a server keeps state for, joined or not.
+pub const MAX_PEERS: usize = 1024;
+/// Characters in a player's name.
+pub const MAX_NAME_CHARACTERS: usize = 32;
+/// A snapshot's size in bytes. With the transport's headers it stays below where ENet fragments.
+pub const MAX_SNAPSHOT_BYTES: usize = 1200;
+/// Any packet from a peer, in bytes.
+pub const MAX_PACKET_BYTES: usize = 4096;
+/// A message from a client, in bytes. The largest lists the colliders and shapes that it has.
+pub const MAX_CLIENT_MESSAGE_BYTES: usize = 24 << 20;
+/// Packets a second that a server reads from one client, and how many may come at once.
+pub const CLIENT_PACKET_RATE: (f64, f64) = (1000.0, 4000.0);
+/// Commands a second that a server runs for one client, and how many may come at once.
+pub const CLIENT_COMMAND_RATE: (f64, f64) = (10.0, 40.0);
+/// Inputs in one packet.
+pub const MAX_INPUTS_PER_PACKET: usize = 64;
+/// How many ticks ahead of the server an input may be, which also bounds a replay.
+pub const MAX_LEAD_TICKS: usize = 2048;
+/// The most real time that one frame catches up on, in seconds. The rest is dropped.
+pub const MAX_CATCH_UP_SECONDS: f64 = 0.25;
+/// How long a server repeats a silent client's last input before letting go of its keys, in seconds.
+pub const HELD_INPUT_SECONDS: f64 = 0.25;
+/// Snapshots that each side keeps as baselines.
+pub const KEPT_SNAPSHOTS: usize = 64;
+/// Input packets a second, at most.
+pub const INPUT_RATE: f64 = 60.0;

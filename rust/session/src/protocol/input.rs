@@ -1,0 +1,96 @@
+//! A client's inputs on their way to the server.
+
+use super::packet::{EPOCH_BITS, TICK_BITS, VISIT_BITS};
+use super::record::{Cell, Column, Record, column};
+use super::{Packet, expand_tick};
+use crate::limits::{HELD_INPUT_SECONDS, MAX_INPUTS_PER_PACKET};
+use surefoot_sim::Tick;
+use surefoot_sim::mover::{Buttons, Input, Rules};
+use surefoot_wire::{BitReader, Coding, Projection, Section, WireError, read_row, write_row};
+
+/// What the server runs in place of an input that is missing, `ticks` after the `last` that it had.
+pub fn stand_in(last: &Input, ticks: i64, rules: &Rules) -> Input {
+    if ticks as f64 * rules.tick_seconds <= HELD_INPUT_SECONDS { *last } else { last.released() }
+}
+
+impl Record<5> for Input {
+    const LIVELY: usize = 2;
+    const COLUMNS: [Column<Self>; 5] = [
+        column!("yaw": i16 = yaw.0),
+        column!("pitch": i16 = pitch.0),
+        Column {
+            name: "moveX",
+            coding: i8::CODING,
+            get: |it| it.movement[0].to_cell(),
+            set: |it, cell| it.movement[0] = cell as i8,
+        },
+        Column {
+            name: "moveY",
+            coding: i8::CODING,
+            get: |it| it.movement[1].to_cell(),
+            set: |it, cell| it.movement[1] = cell as i8,
+        },
+        Column {
+            name: "buttons",
+            coding: Coding::Delta { width: 32, usual: 3 },
+            get: |it| it.buttons.bits().into(),
+            set: |it, cell| it.buttons = Buttons::from_bits_retain(cell as u32),
+        },
+    ];
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct InputPacket {
+    pub visit: u8,
+    pub epoch: u8,
+    /// The tick of the first input.
+    pub newest: Tick,
+    /// The newest snapshot that the client has.
+    pub acknowledged: Option<Tick>,
+    /// Of the state that the client predicts after the newest input.
+    pub state_hash: u16,
+    /// Newest first, one tick apart. Older ones repeat in case a packet was lost. A spectator sends none.
+    pub inputs: Vec<Input>,
+}
+
+impl InputPacket {
+    pub fn encode(&self, section: &Section) -> Vec<u8> {
+        let mut writer = Packet::begin(Packet::INPUT, 32);
+        writer.bits(VISIT_BITS, self.visit.into());
+        writer.bits(EPOCH_BITS, self.epoch.into());
+        writer.bits(TICK_BITS, self.newest.0);
+        writer.flag(self.acknowledged.is_some());
+        if let Some(acknowledged) = self.acknowledged {
+            writer.small_signed(3, self.newest - acknowledged);
+        }
+        writer.bits(16, self.state_hash.into());
+        writer.small(2, self.inputs.len() as u64);
+        let mut baseline = Input::default().to_row();
+        for row in self.inputs.iter().map(Input::to_row) {
+            write_row(&row, &baseline, section, &mut writer);
+            baseline = row;
+        }
+        writer.finish()
+    }
+
+    /// Reads by the client's own `section`, whose fields `projection` maps onto ours.
+    pub fn read(
+        reader: &mut BitReader,
+        reference: Tick,
+        section: &Section,
+        projection: &Projection,
+    ) -> Result<Self, WireError> {
+        let (visit, epoch) = (reader.bits(VISIT_BITS)? as u8, reader.bits(EPOCH_BITS)? as u8);
+        let newest = expand_tick(reader.bits(TICK_BITS)? as u16, reference);
+        let acknowledged =
+            if reader.flag()? { Some(newest + -i64::from(reader.small_signed(3)? as i32)) } else { None };
+        let (state_hash, count) = (reader.bits(16)? as u16, reader.small(2)?);
+        if count > MAX_INPUTS_PER_PACKET as u64 {
+            return Err(WireError::OverLimit { what: "the number of inputs", limit: MAX_INPUTS_PER_PACKET });
+        }
+        let mut row = section.defaults();
+        let inputs =
+            (0..count).map(|_| read_row(&mut row, section, reader).map(|()| Input::from_row(projection.apply(&row))));
+        Ok(Self { visit, epoch, newest, acknowledged, state_hash, inputs: inputs.collect::<Result<_, _>>()? })
+    }
+}

@@ -1,0 +1,86 @@
+//! The messages of the reliable stream.
+
+use crate::limits::MAX_NAME_CHARACTERS;
+use crate::{PawnId, PawnInfo, PlayerId};
+use serde::{Deserialize, Serialize};
+use surefoot_sim::Tick;
+use surefoot_sim::level::{Edit, Shape, ShapeId};
+use surefoot_wire::{Schema, Section};
+
+/// Rises when the packets or these messages change. A new snapshot field, input field or preference leaves it alone.
+pub const PROTOCOL: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum FromClient {
+    /// Sent first. It stays the first variant in every protocol, so that a mismatch can always be explained.
+    Protocol(u32),
+    Hello(Hello),
+    Manifest(Manifest),
+    Name(String),
+    Command(String),
+    Bye,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Hello {
+    pub name: String,
+    pub scale: f64,
+    pub input: Section,
+}
+
+/// What a client has of a place already, so that it is sent only what differs.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    pub visit: u8,
+    /// Each collider's digest.
+    pub colliders: Vec<u64>,
+    pub shapes: Vec<ShapeId>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum FromServer {
+    /// The reason, in plain words. It stays the first variant in every protocol.
+    Goodbye(String),
+    Welcome(Welcome),
+    /// The client has a new place, and answers with a manifest.
+    Enter {
+        visit: u8,
+    },
+    /// For the next edits.
+    Shape(Shape),
+    /// The answer to a manifest: which of its colliders to drop, by index, and what to add.
+    Level {
+        stale: Vec<u32>,
+        edits: Vec<Edit<ShapeId>>,
+    },
+    /// `tick` is the first to see them.
+    Edits {
+        tick: Tick,
+        edits: Vec<Edit<ShapeId>>,
+    },
+    Player(PlayerId, String),
+    PlayerGone(PlayerId),
+    Pawn(PawnId, PawnInfo),
+    PawnGone(PawnId),
+    Notice(String),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Welcome {
+    pub player: PlayerId,
+    pub schema: Schema,
+    /// Each replicated preference: its row in the world section, its name, and that row in the first baseline.
+    pub settings: Vec<(u32, String, Vec<u64>)>,
+}
+
+/// `name` as one short line of visible text.
+pub fn display_name(name: &str) -> String {
+    // Invisible characters, and those that reverse the text around them, would let one name pass for another.
+    let is_hidden = |character: char| {
+        character.is_control()
+            || matches!(character, '\u{200b}' | '\u{200e}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+    };
+    let visible: String =
+        name.trim_start().chars().filter(|&character| !is_hidden(character)).take(MAX_NAME_CHARACTERS).collect();
+    if visible.trim().is_empty() { "Player".into() } else { visible.trim().into() }
+}

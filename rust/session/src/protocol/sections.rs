@@ -1,0 +1,224 @@
+//! The sections of a snapshot.
+
+use super::record::{Cell, Column, Record, column};
+use glam::{DVec3, I64Vec3};
+use std::sync::LazyLock;
+use surefoot_prefs::Value;
+use surefoot_sim::level::{ColliderId, WORLD_EXTENT};
+use surefoot_sim::mover::{Angle, Cues, Ground, MAX_SCALE, MIN_SCALE, PawnState, Rules};
+use surefoot_wire::{Coding, Schema};
+
+/// The world's preferences, each under its index in the welcome.
+pub const WORLD: usize = 0;
+/// The receiving player's own overrides, likewise.
+pub const OVERRIDES: usize = 1;
+/// The receiving player's pawn, exactly. It is present only while their prediction is known to be wrong.
+pub const OWNER: usize = 2;
+/// The other pawns, rounded.
+pub const PAWNS: usize = 3;
+pub const SECTION_COUNT: usize = 4;
+
+pub fn schema() -> Schema {
+    Schema(vec![
+        Setting::section("world"),
+        Setting::section("overrides"),
+        PawnState::section("owner"),
+        Seen::section("pawns"),
+    ])
+}
+
+/// What a client sends of its predicted state, so that the server need not send the true one while they agree.
+pub fn state_hash(state: &PawnState) -> u16 {
+    xxhash_rust::xxh3::xxh3_64(state.to_row().map(u64::to_le_bytes).as_flattened()) as u16
+}
+
+/// A preference that is a number or a switch.
+#[derive(Default)]
+pub struct Setting {
+    number: f64,
+}
+
+impl Setting {
+    pub fn of(value: &Value) -> Option<Self> {
+        let number = if let Value::Bool(on) = value { Some(u8::from(*on).into()) } else { value.to_number().ok() };
+        number.filter(|_| !matches!(value, Value::Text(_))).map(|number| Self { number })
+    }
+
+    pub fn value(&self) -> Value {
+        Value::Float(self.number)
+    }
+}
+
+impl Record<1> for Setting {
+    const LIVELY: usize = 1;
+    const COLUMNS: [Column<Self>; 1] = [column!("value": f64 = number)];
+}
+
+const BLANK_GROUND: Ground = Ground { normal: DVec3::Y, height: 0.0, collider: ColliderId::NONE, surface: 0 };
+
+impl Record<39> for PawnState {
+    const LIVELY: usize = 14;
+    const COLUMNS: [Column<Self>; 39] = [
+        column!("x": f64 = position.x),
+        column!("y": f64 = position.y),
+        column!("z": f64 = position.z),
+        column!("velocityX": f64 = velocity.x),
+        column!("velocityY": f64 = velocity.y),
+        column!("velocityZ": f64 = velocity.z),
+        column!("yaw": i16 = yaw.0),
+        column!("pitch": i16 = pitch.0),
+        column!("sinceFootstep": f64 = since_footstep),
+        column!("grounded" has ground or BLANK_GROUND),
+        column!("groundX" in ground: f64 = normal.x),
+        column!("groundY" in ground: f64 = normal.y),
+        column!("groundZ" in ground: f64 = normal.z),
+        column!("groundHeight" in ground: f64 = height),
+        column!("groundCollider" in ground: u64 = collider.0),
+        column!("groundSurface" in ground: u8 = surface),
+        column!("onLadder" has ladder or DVec3::ZERO),
+        column!("ladderX" in ladder: f64 = x),
+        column!("ladderZ" in ladder: f64 = z),
+        column!("crouched": bool = crouched),
+        column!("noclip": bool = noclip),
+        column!("frozen": bool = frozen),
+        column!("crushed": bool = crushed),
+        column!("jumpHeld": bool = jump_held),
+        column!("justPlaced": bool = just_placed),
+        column!("airTicks": u16 = air_ticks),
+        column!("jumpsUsed": u8 = jumps_used),
+        column!("scale": f64 = scale),
+        column!("wantedScale": f64 = wanted_scale),
+        column!("growthBlocked": bool = growth_blocked),
+        column!("teleports": u8 = teleports),
+        column!("hasFacing" has facing or Angle(0)),
+        column!("facing" in facing: i16 = 0),
+        column!("jumps": u8 = cues.jumps),
+        column!("landings": u8 = cues.landings),
+        column!("footsteps": u8 = cues.footsteps),
+        column!("crushes": u8 = cues.crushes),
+        column!("landingSpeed": f32 = cues.landing_speed),
+        column!("surface": u32 = cues.surface.0),
+    ];
+}
+
+/// A pawn as other players are told of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Seen {
+    /// In steps of [`Seen::step`].
+    position: I64Vec3,
+    yaw: u16,
+    pitch: u16,
+    pub on_floor: bool,
+    pub crouched: bool,
+    pub on_ladder: bool,
+    pub noclip: bool,
+    pub frozen: bool,
+    /// It blocks other pawns.
+    pub solid: bool,
+    pub teleports: u8,
+    cues: Cues,
+    /// In quarters of a metre a second.
+    landing_speed: u16,
+    /// The platform that it rides, so that it can be drawn on it.
+    pub platform: ColliderId,
+    pub scale: f32,
+    pub radius: f32,
+    pub height: f32,
+    pub eye_height: f32,
+}
+
+impl Default for Seen {
+    fn default() -> Self {
+        static USUAL: LazyLock<Seen> =
+            LazyLock::new(|| Seen::of(&PawnState::default(), &Rules::new(Default::default(), 60), ColliderId::NONE));
+        *USUAL
+    }
+}
+
+impl Seen {
+    /// Angles lose this many low bits, which leaves steps of 0.18°.
+    const ANGLE_SHIFT: u32 = 5;
+    const ANGLE: Coding = Coding::Delta { width: 16 - Self::ANGLE_SHIFT as u8, usual: 4 };
+
+    pub fn of(state: &PawnState, rules: &Rules, platform: ColliderId) -> Self {
+        let (hull, scale) = (rules.hull(state.scale), state.scale as f32);
+        let coarse = |angle: Angle| (angle.0 as u16).wrapping_add(1 << (Self::ANGLE_SHIFT - 1)) >> Self::ANGLE_SHIFT;
+        Self {
+            position: (state.position / Self::step(scale)).round().as_i64vec3(),
+            yaw: coarse(state.yaw),
+            pitch: coarse(state.pitch),
+            on_floor: state.ground.is_some(),
+            crouched: state.crouched,
+            on_ladder: state.ladder.is_some(),
+            noclip: state.noclip,
+            frozen: state.frozen,
+            solid: !state.noclip && rules.values.player_collision,
+            teleports: state.teleports,
+            cues: state.cues,
+            landing_speed: (state.cues.landing_speed * 4.0).round() as u16,
+            platform,
+            scale,
+            radius: hull.radius as f32,
+            height: hull.height(state.crouched) as f32,
+            eye_height: hull.eye_height(state.crouched) as f32,
+        }
+    }
+
+    /// In metres: under 2 mm, and finer for a small pawn.
+    fn step(scale: f32) -> f64 {
+        f64::from(scale.min(1.0)) / 512.0
+    }
+
+    pub fn position(&self) -> DVec3 {
+        self.position.as_dvec3() * Self::step(self.scale)
+    }
+
+    pub fn yaw(&self) -> Angle {
+        Angle((self.yaw << Self::ANGLE_SHIFT) as i16)
+    }
+
+    pub fn pitch(&self) -> Angle {
+        Angle((self.pitch << Self::ANGLE_SHIFT) as i16)
+    }
+
+    pub fn cues(&self) -> Cues {
+        Cues { landing_speed: f32::from(self.landing_speed) / 4.0, ..self.cues }
+    }
+
+    /// Whether a server of ours could have sent this.
+    pub fn is_plausible(&self) -> bool {
+        let is_length = |length: f32| (0.0..=WORLD_EXTENT as f32).contains(&length);
+        (MIN_SCALE as f32..=MAX_SCALE as f32).contains(&self.scale)
+            && self.position().abs().max_element() <= 2.0 * WORLD_EXTENT
+            && [self.radius, self.height, self.eye_height].into_iter().all(is_length)
+    }
+}
+
+impl Record<23> for Seen {
+    const LIVELY: usize = 5;
+    const COLUMNS: [Column<Self>; 23] = [
+        column!("x": i64 = position.x),
+        column!("y": i64 = position.y),
+        column!("z": i64 = position.z),
+        column!("yaw": u16, Seen::ANGLE => yaw),
+        column!("pitch": u16, Seen::ANGLE => pitch),
+        column!("onFloor": bool = on_floor),
+        column!("crouched": bool = crouched),
+        column!("onLadder": bool = on_ladder),
+        column!("noclip": bool = noclip),
+        column!("frozen": bool = frozen),
+        column!("solid": bool = solid),
+        column!("teleports": u8 = teleports),
+        column!("jumps": u8 = cues.jumps),
+        column!("landings": u8 = cues.landings),
+        column!("footsteps": u8 = cues.footsteps),
+        column!("crushes": u8 = cues.crushes),
+        column!("landingSpeed": u16 = landing_speed),
+        column!("surface": u32 = cues.surface.0),
+        column!("platform": u64 = platform.0),
+        column!("scale": f32 = scale),
+        column!("radius": f32 = radius),
+        column!("height": f32 = height),
+        column!("eyeHeight": f32 = eye_height),
+    ];
+}

@@ -1,0 +1,62 @@
+//! Editing a place's collision, and bringing each client's copy into line with it.
+
+use super::Server;
+use crate::PlaceId;
+use crate::protocol::{FromServer, Manifest};
+use rustc_hash::{FxHashMap, FxHashSet};
+use surefoot_sim::collision::Place;
+use surefoot_sim::level::{ColliderId, Edit, LevelError, ShapeId};
+
+/// The messages for the shapes that a client lacks, and the edits with their shapes named by id.
+fn for_wire(
+    edits: impl Iterator<Item = Edit>,
+    has_shape: impl Fn(ShapeId) -> bool,
+) -> (Vec<FromServer>, Vec<Edit<ShapeId>>) {
+    let (mut sent, mut shapes) = (FxHashSet::default(), Vec::new());
+    let edits = edits.map(|edit| match edit {
+        Edit::Put(collider) => {
+            let id = collider.shape.id();
+            if !has_shape(id) && sent.insert(id) {
+                shapes.push(FromServer::Shape(collider.shape.shape().clone()));
+            }
+            Edit::Put(collider.with_shape(id))
+        }
+        Edit::Move(id, transform) => Edit::Move(id, transform),
+        Edit::Remove(id) => Edit::Remove(id),
+    });
+    let edits = edits.collect();
+    (shapes, edits)
+}
+
+impl Server {
+    pub fn place(&self, id: PlaceId) -> Option<&Place> {
+        self.sites.get(&id).map(|site| &site.place)
+    }
+
+    /// Changes a place from the next tick on, here and on every client. Returns the edits that were refused.
+    pub fn edit(&mut self, place_id: PlaceId, edits: Vec<Edit>) -> Vec<(ColliderId, LevelError)> {
+        let tick = self.tick + 1;
+        let place = &self.sites.entry(place_id).or_default().place;
+        if !edits.is_empty() && self.peers.values().any(|peer| peer.hears(Some(place_id))) {
+            let (shapes, edits) = for_wire(edits.iter().cloned(), |id| place.shape(id).is_some());
+            for message in shapes.into_iter().chain([FromServer::Edits { tick, edits }]) {
+                self.broadcast(Some(place_id), &message);
+            }
+        }
+        self.sites.entry(place_id).or_default().place.apply(edits.into_iter(), tick)
+    }
+
+    /// What turns the level that `manifest` lists into ours.
+    pub(super) fn level_difference(&self, place: PlaceId, manifest: &Manifest) -> Vec<FromServer> {
+        let mut missing: FxHashMap<_, _> = self.sites[&place].place.colliders().map(|it| (it.digest(), it)).collect();
+        let stale = (0..).zip(&manifest.colliders).filter(|(_, digest)| missing.remove(digest).is_none());
+        let stale = stale.map(|(index, _)| index).collect();
+        let mut missing: Vec<_> = missing.into_values().collect();
+        missing.sort_unstable_by_key(|collider| collider.id);
+        // These come from a peer, so they get the standard hasher, which cannot be made to collide.
+        let known: std::collections::HashSet<_> = manifest.shapes.iter().collect();
+        let (mut messages, edits) = for_wire(missing.into_iter().cloned().map(Edit::Put), |id| known.contains(&id));
+        messages.push(FromServer::Level { stale, edits });
+        messages
+    }
+}

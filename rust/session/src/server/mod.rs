@@ -1,0 +1,191 @@
+//! The authority: it runs every pawn, and tells each client what happened.
+
+mod inputs;
+mod level;
+mod pawns;
+mod peers;
+mod players;
+mod snapshots;
+mod spawn;
+
+pub use pawns::SpawnError;
+
+use crate::common::{Allowance, Common};
+use crate::limits::MAX_CATCH_UP_SECONDS;
+use crate::protocol::{FromServer, schema};
+use crate::{Event, PawnId, PlaceId, PlayerId};
+use pawns::Pawn;
+use peers::Peer;
+use players::Player;
+use std::collections::BTreeMap;
+use surefoot_prefs::Access;
+use surefoot_sim::Tick;
+use surefoot_sim::collision::{Candidates, Crowd, Place, Surroundings};
+use surefoot_sim::map::Spawn;
+use surefoot_wire::{DeltaCache, Schema, Table};
+
+/// A place with what is in it.
+#[derive(Default)]
+struct Site {
+    place: Place,
+    spawn_points: Vec<Spawn>,
+    crowd: Crowd,
+    /// The pawns as the latest snapshot shows them.
+    seen: Table,
+}
+
+pub struct Server {
+    pub(crate) common: Common,
+    nonce: u32,
+    /// Others can join.
+    pub(crate) hosting: bool,
+    /// The latest tick that has run.
+    tick: Tick,
+    /// Ticks that are due, as a fraction.
+    accumulator: f64,
+    sites: BTreeMap<PlaceId, Site>,
+    /// Ids ascend.
+    pawns: Vec<Pawn>,
+    next_pawn: u32,
+    pub(crate) players: BTreeMap<PlayerId, Player>,
+    peers: BTreeMap<PlayerId, Peer>,
+    candidates: Candidates,
+    schema: Schema,
+    /// The replicated preferences.
+    world_table: Table,
+    deltas: DeltaCache,
+    snapshot_allowance: Allowance,
+    last_snapshot: Tick,
+}
+
+impl Server {
+    pub(crate) fn new(mut common: Common) -> Self {
+        common.refresh();
+        let mut server = Self {
+            nonce: common.fresh_nonce(),
+            common,
+            hosting: false,
+            tick: Tick(0),
+            accumulator: 0.0,
+            sites: [(PlaceId::DEFAULT, Site::default())].into(),
+            pawns: Vec::new(),
+            next_pawn: 0,
+            players: BTreeMap::new(),
+            peers: BTreeMap::new(),
+            candidates: Candidates::default(),
+            schema: schema(),
+            world_table: Table::default(),
+            deltas: DeltaCache::default(),
+            snapshot_allowance: Allowance::FULL,
+            last_snapshot: Tick(0),
+        };
+        server.update_world_table();
+        server
+    }
+
+    pub(crate) fn stop_hosting(&mut self) {
+        self.dismiss_all("The host closed the game.");
+        self.hosting = false;
+        self.nonce = self.common.fresh_nonce();
+        self.clear_overrides(PlayerId::HOST);
+    }
+
+    /// Removes every player and pawn, and gives back what a client will need.
+    pub(crate) fn close(mut self) -> (Common, Place) {
+        self.stop_hosting();
+        self.remove_player(PlayerId::HOST);
+        self.common.events.extend(self.pawns.iter().map(|pawn| Event::PawnRemoved(pawn.id)));
+        (self.common, self.sites.remove(&PlaceId::DEFAULT).unwrap_or_default().place)
+    }
+
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// How far the drawn frame is from the previous tick to the latest, from 0 to 1.
+    pub(crate) fn fraction(&self) -> f64 {
+        self.accumulator.clamp(0.0, 1.0)
+    }
+
+    pub(crate) fn access(&self) -> Access {
+        if self.hosting { Access::Host } else { Access::Offline }
+    }
+
+    pub(crate) fn advance(&mut self, seconds: f64) {
+        // Frames of exactly one tick must not alternate between none and two through rounding.
+        const ROUNDING: f64 = 1.0e-4;
+        self.refresh();
+        self.accumulator = self.accumulator.min(1.0 - 2.0 * ROUNDING)
+            + seconds.min(MAX_CATCH_UP_SECONDS) * self.common.settings.pace();
+        while self.accumulator >= 1.0 - ROUNDING {
+            self.accumulator -= 1.0;
+            self.run_tick();
+        }
+        self.flush();
+    }
+
+    /// Runs `ticks` at once. Pawns are then drawn exactly where they are.
+    pub fn step(&mut self, ticks: u64) {
+        self.refresh();
+        (0..ticks).for_each(|_| self.run_tick());
+        self.accumulator = 1.0;
+    }
+
+    fn flush(&mut self) {
+        self.flush_streams();
+        // A burst of two lets a snapshot follow every tick although frames and ticks drift against each other.
+        let rate = (self.common.settings.server.snapshot_rate as f64, 2.0);
+        if self.tick > self.last_snapshot
+            && !self.peers.is_empty()
+            && self.snapshot_allowance.take(1.0, self.common.now, rate)
+        {
+            self.send_snapshots();
+            self.last_snapshot = self.tick;
+        }
+    }
+
+    /// Brings all that follows from the preferences up to date.
+    pub(crate) fn refresh(&mut self) {
+        if let Some(old) = self.common.refresh() {
+            self.update_world_table();
+            self.follow_local_preferences(&old.client);
+            self.enforce_rules();
+        }
+    }
+
+    fn run_tick(&mut self) {
+        self.tick = self.tick + 1;
+        let (tick, common) = (self.tick, &mut self.common);
+        let mut fallen = Vec::new();
+        for (&place_id, Site { place, crowd, .. }) in &mut self.sites {
+            let is_here = |pawn: &Pawn| pawn.place == place_id;
+            crowd.rebuild(self.pawns.iter().filter(|pawn| is_here(pawn)).map(Pawn::occupant));
+            for (index, pawn) in self.pawns.iter_mut().filter(|pawn| is_here(pawn)).enumerate() {
+                let input = pawn.take_input(tick);
+                let surroundings =
+                    Surroundings { place, crowd, own_index: Some(index as u32), mask: pawn.info.mask, tick };
+                pawn.body.tick(&input, &pawn.rules, &common.settings.smoothing, surroundings, &mut self.candidates);
+                pawn.inputs.check_prediction(&pawn.body.state);
+                pawn.body.announce_cues(pawn.id, &mut common.events);
+                crowd.update(index, pawn.occupant());
+                if pawn.body.state.position.y < pawn.rules.values.kill_height && !pawn.body.state.noclip {
+                    fallen.push(pawn.id);
+                }
+            }
+        }
+        fallen.into_iter().for_each(|id| self.recover_fallen(id));
+    }
+
+    fn recover_fallen(&mut self, id: PawnId) {
+        self.respawn(id, None);
+        self.common.events.push_back(Event::Fell(id));
+    }
+
+    /// Sends `message` to each client that is in `place`, or to every joined client.
+    fn broadcast(&mut self, place: Option<PlaceId>, message: &FromServer) {
+        let mut bytes = None;
+        for peer in self.peers.values_mut().filter(|peer| peer.hears(place)) {
+            peer.channel.push_encoded(bytes.get_or_insert_with(|| surefoot_wire::message::encode(message)));
+        }
+    }
+}

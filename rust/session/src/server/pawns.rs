@@ -1,0 +1,198 @@
+//! Making, changing and removing pawns.
+
+use super::Server;
+use super::inputs::InputBuffer;
+use crate::body::Body;
+use crate::limits::MAX_PAWNS;
+use crate::protocol::FromServer;
+use crate::{Appearance, Controls, Event, PawnId, PawnInfo, PlaceId, PlayerId};
+use glam::DVec3;
+use std::sync::Arc;
+use surefoot_sim::Tick;
+use surefoot_sim::collision::Occupant;
+use surefoot_sim::map::Spawn;
+use surefoot_sim::mover::{Angle, Input, PawnState, Rules};
+
+pub(super) struct Pawn {
+    pub id: PawnId,
+    pub info: PawnInfo,
+    pub place: PlaceId,
+    pub body: Body,
+    pub rules: Arc<Rules>,
+    pub inputs: InputBuffer,
+    /// Before the server's limits.
+    pub requested_scale: f64,
+    /// Where a pawn that was placed in the level respawns.
+    pub home: Option<Spawn>,
+}
+
+impl Pawn {
+    pub fn occupant(&self) -> Occupant {
+        self.body.occupant(&self.rules, self.info.layers)
+    }
+
+    pub fn take_input(&mut self, tick: Tick) -> Input {
+        match &mut self.body.controls {
+            Some(controls) => controls.sample(),
+            None => self.inputs.take(tick, &self.rules),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum SpawnError {
+    #[error("the world has its limit of {MAX_PAWNS} pawns")]
+    TooMany,
+    #[error("player {0} is not in this world, or has a pawn already")]
+    NoVacancy(u32),
+    #[error("its position is not a finite point within the world")]
+    OutOfRange,
+}
+
+impl Server {
+    /// Adds a player's pawn near `wanted`, or else near a spawn point, where it overlaps no other.
+    pub fn spawn(&mut self, info: PawnInfo, wanted: Option<Spawn>) -> Result<PawnId, SpawnError> {
+        let id = self.place_pawn(info, wanted.unwrap_or(Spawn { position: DVec3::ZERO, yaw: 0.0 }))?;
+        self.pawns.last_mut().expect("it was just added").home = None;
+        self.respawn(id, wanted);
+        Ok(id)
+    }
+
+    /// Adds a pawn exactly at `home`, which is also where it respawns.
+    pub fn place_pawn(&mut self, info: PawnInfo, home: Spawn) -> Result<PawnId, SpawnError> {
+        self.refresh();
+        let state = PawnState { yaw: Angle::from_radians(home.yaw), ..PawnState::at(home.position) };
+        if self.pawns.len() >= MAX_PAWNS {
+            return Err(SpawnError::TooMany);
+        } else if !state.is_valid() {
+            return Err(SpawnError::OutOfRange);
+        }
+        let (id, mut requested_scale) = (PawnId(self.next_pawn), 1.0);
+        if let Some(player_id) = info.player {
+            let player = self.players.get_mut(&player_id).filter(|player| player.pawn.is_none());
+            let player = player.ok_or(SpawnError::NoVacancy(player_id.0))?;
+            (player.pawn, requested_scale) = (Some(id), player.requested_scale);
+        }
+        self.next_pawn += 1;
+        self.broadcast(Some(PlaceId::DEFAULT), &FromServer::Pawn(id, info.clone()));
+        self.common.events.push_back(Event::PawnAdded(id, info.clone()));
+        self.pawns.push(Pawn {
+            id,
+            place: PlaceId::DEFAULT,
+            body: Body::new(state, info.player.is_none_or(|player| player == PlayerId::HOST)),
+            info,
+            rules: self.common.settings.rules.clone(),
+            inputs: InputBuffer::new(Input { yaw: state.yaw, ..Input::default() }, self.tick),
+            requested_scale,
+            home: Some(home),
+        });
+        self.enforce_rules_on(self.pawns.len() - 1);
+        Ok(id)
+    }
+
+    pub fn despawn(&mut self, id: PawnId) {
+        let Some(index) = self.pawn_index(id) else { return };
+        let pawn = self.pawns.remove(index);
+        if let Some(player) = pawn.info.player.and_then(|player| self.players.get_mut(&player)) {
+            player.pawn = None;
+        }
+        self.broadcast(Some(pawn.place), &FromServer::PawnGone(id));
+        self.common.events.push_back(Event::PawnRemoved(id));
+    }
+
+    /// Puts a pawn at rest near `wanted`, its home or a spawn point, in that order.
+    pub fn respawn(&mut self, id: PawnId, wanted: Option<Spawn>) {
+        let Some(index) = self.pawn_index(id) else { return };
+        let spawn = self.free_spawn(index, wanted.or(self.pawns[index].home));
+        self.teleport(id, spawn.position, Some(spawn.yaw));
+    }
+
+    /// `facing` is a yaw in radians. Returns false, and changes nothing, for a position outside the world.
+    pub fn teleport(&mut self, id: PawnId, position: DVec3, facing: Option<f64>) -> bool {
+        self.change_state(id, |state| state.teleport(position, facing.map(Angle::from_radians)))
+    }
+
+    /// Lets `change` edit a pawn's state. Returns false, and changes nothing, if the result is not valid.
+    pub fn change_state(&mut self, id: PawnId, change: impl FnOnce(&mut PawnState)) -> bool {
+        let Some(pawn) = self.pawn_mut(id) else { return false };
+        let mut state = pawn.body.state;
+        change(&mut state);
+        if !state.is_valid() {
+            return false;
+        }
+        let teleported = state.teleports != pawn.body.state.teleports;
+        pawn.inputs.in_agreement &= state == pawn.body.state;
+        pawn.body.state = state;
+        if teleported {
+            pawn.body.arrive();
+        }
+        true
+    }
+
+    /// Asks for a scale. Returns the one that the server's limits grant.
+    pub fn request_scale(&mut self, id: PawnId, scale: f64) -> f64 {
+        if let Some(index) = self.pawn_index(id) {
+            self.pawns[index].requested_scale = scale;
+            if let Some(player) = self.pawns[index].info.player.and_then(|player| self.players.get_mut(&player)) {
+                player.requested_scale = scale;
+            }
+            self.enforce_rules_on(index);
+        }
+        self.common.settings.server.granted_scale(scale)
+    }
+
+    pub fn set_layers(&mut self, id: PawnId, layers: u32, mask: u32) {
+        let Some(pawn) = self.pawn_mut(id).filter(|pawn| (pawn.info.layers, pawn.info.mask) != (layers, mask)) else {
+            return;
+        };
+        (pawn.info.layers, pawn.info.mask) = (layers, mask);
+        self.announce_change(id);
+    }
+
+    /// Makes a pawn that belongs to nobody the host's own, if the host has none.
+    pub fn give_to_host(&mut self, id: PawnId) {
+        let Some(index) = self.pawn_index(id).filter(|&index| self.pawns[index].info.player.is_none()) else { return };
+        let Some(host) = self.players.get_mut(&PlayerId::HOST).filter(|host| host.pawn.is_none()) else { return };
+        host.pawn = Some(id);
+        self.pawns[index].info.player = Some(PlayerId::HOST);
+        if host.requested_scale != 1.0 {
+            self.pawns[index].requested_scale = host.requested_scale;
+        }
+        self.enforce_rules_on(index);
+        self.announce_change(id);
+    }
+
+    fn announce_change(&mut self, id: PawnId) {
+        let Some((place, info)) = self.pawn(id).map(|pawn| (pawn.place, pawn.info.clone())) else { return };
+        self.broadcast(Some(place), &FromServer::Pawn(id, info.clone()));
+        self.common.events.push_back(Event::PawnChanged(id, info));
+    }
+
+    pub fn state(&self, id: PawnId) -> Option<&PawnState> {
+        self.pawn(id).map(|pawn| &pawn.body.state)
+    }
+
+    pub(crate) fn controls_mut(&mut self, id: PawnId) -> Option<&mut Controls> {
+        self.pawn_mut(id)?.body.controls.as_mut()
+    }
+
+    pub(crate) fn appearance(&self, id: PawnId) -> Option<Appearance> {
+        self.pawn(id).map(|pawn| pawn.body.appearance(&pawn.rules, self.fraction()))
+    }
+
+    pub(crate) fn pawn_ids(&self) -> impl Iterator<Item = PawnId> {
+        self.pawns.iter().map(|pawn| pawn.id)
+    }
+
+    pub(super) fn pawn_index(&self, id: PawnId) -> Option<usize> {
+        self.pawns.binary_search_by_key(&id, |pawn| pawn.id).ok()
+    }
+
+    pub(super) fn pawn(&self, id: PawnId) -> Option<&Pawn> {
+        self.pawn_index(id).map(|index| &self.pawns[index])
+    }
+
+    pub(super) fn pawn_mut(&mut self, id: PawnId) -> Option<&mut Pawn> {
+        self.pawn_index(id).map(|index| &mut self.pawns[index])
+    }
+}

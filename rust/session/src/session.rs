@@ -1,0 +1,208 @@
+use crate::common::Common;
+use crate::limits::MAX_PACKET_BYTES;
+use crate::protocol::Packet;
+use crate::{Appearance, Client, Controls, Event, PawnId, PlaceId, PlayerId, Server, Settings, Stats, Transmit};
+use surefoot_prefs::{Access, Entry, Layer, PrefError, Registry, Value};
+use surefoot_sim::Tick;
+use surefoot_sim::collision::Place;
+use surefoot_wire::WireError;
+
+/// One world: a server, which may have nobody else in it, or a client of one.
+pub enum Session {
+    Server(Box<Server>),
+    Client(Box<Client>),
+}
+
+/// Evaluates the same expression on whichever role the session has.
+macro_rules! either {
+    ($session:expr, $role:ident => $expression:expr) => {
+        match $session {
+            Session::Server($role) => $expression,
+            Session::Client($role) => $expression,
+        }
+    };
+}
+
+impl Session {
+    /// An offline world with no level and no players. `seed` should differ each time that a game makes one.
+    pub fn new(prefs: Registry, seed: u32) -> Self {
+        Session::Server(Box::new(Server::new(Common::new(prefs, seed))))
+    }
+
+    pub fn server(&self) -> Option<&Server> {
+        if let Session::Server(server) = self { Some(server) } else { None }
+    }
+
+    pub fn server_mut(&mut self) -> Option<&mut Server> {
+        if let Session::Server(server) = self { Some(server) } else { None }
+    }
+
+    pub fn client(&self) -> Option<&Client> {
+        if let Session::Client(client) = self { Some(client) } else { None }
+    }
+
+    pub fn is_hosting(&self) -> bool {
+        self.server().is_some_and(|server| server.hosting)
+    }
+
+    /// Lets others join. Play goes on as it was. A client must [`leave`](Self::leave) first.
+    pub fn host(&mut self) {
+        self.server_mut().into_iter().for_each(|server| server.hosting = true);
+    }
+
+    /// Becomes a client of the peer [`PlayerId::HOST`]. The level stays, so that only what differs is sent.
+    pub fn join(&mut self) {
+        let (common, place) = self.close();
+        *self = Session::Client(Box::new(Client::new(common, place)));
+    }
+
+    /// Goes offline. A host keeps its world, without guests or overrides; a client gets an empty one.
+    pub fn leave(&mut self) {
+        match self {
+            Session::Server(server) => server.stop_hosting(),
+            Session::Client(_) => *self = Session::Server(Box::new(Server::new(self.close().0))),
+        }
+    }
+
+    fn close(&mut self) -> (Common, Place) {
+        either!(std::mem::replace(self, Session::new(Registry::default(), 0)), role => role.close())
+    }
+
+    pub(crate) fn common(&self) -> &Common {
+        either!(self, role => &role.common)
+    }
+
+    pub(crate) fn common_mut(&mut self) -> &mut Common {
+        either!(self, role => &mut role.common)
+    }
+
+    /// `from` is the sender's peer id on the transport.
+    pub fn handle_packet(&mut self, from: PlayerId, bytes: &[u8]) {
+        self.common_mut().stats.bytes_received += bytes.len() as u64;
+        let packet = match bytes.len() {
+            ..=MAX_PACKET_BYTES => Packet::decode(bytes),
+            _ => Err(WireError::OverLimit { what: "a packet's size in bytes", limit: MAX_PACKET_BYTES }),
+        };
+        if let Err(error) = packet.and_then(|packet| either!(self, role => role.handle_packet(from, packet))) {
+            tracing::debug!("a packet from peer {} was dropped: {error}", from.0);
+            self.common_mut().stats.packets_refused += 1;
+        }
+        if self.client().is_some_and(Client::is_outdated) {
+            self.join();
+        }
+    }
+
+    pub fn handle_disconnect(&mut self, peer: PlayerId) {
+        self.server_mut().into_iter().for_each(|server| server.handle_disconnect(peer));
+    }
+
+    /// Lets `seconds` of real time pass: runs the ticks that fall due, and queues the packets that follow.
+    pub fn advance(&mut self, seconds: f64) {
+        let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
+        self.common_mut().now += seconds;
+        either!(self, role => role.advance(seconds));
+    }
+
+    pub fn poll_transmit(&mut self) -> Option<Transmit> {
+        self.common_mut().outbox.pop_front()
+    }
+
+    pub fn poll_event(&mut self) -> Option<Event> {
+        self.common_mut().events.pop_front()
+    }
+
+    pub fn prefs(&self) -> &Registry {
+        &self.common().prefs
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.common().settings
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.common().stats
+    }
+
+    /// Changes a preference for the game's own code. A scene's value is taken in any role, to apply when it can.
+    pub fn set_preference(&mut self, name: &str, value: Value, layer: Layer) -> Result<(), PrefError> {
+        let access = match self {
+            Session::Server(server) => server.access(),
+            Session::Client(_) if layer == Layer::Scene => Access::Trusted,
+            Session::Client(_) => Access::Guest,
+        };
+        self.common_mut().prefs.set(name, value, layer, access)?;
+        self.refresh();
+        Ok(())
+    }
+
+    pub(crate) fn refresh(&mut self) {
+        either!(self, role => role.refresh());
+    }
+
+    /// The preferences whose value has changed since the last call.
+    pub fn take_changed_preferences(&mut self) -> impl Iterator<Item = &Entry> {
+        self.common_mut().prefs.take_changed()
+    }
+
+    /// The latest tick that has run. A client's is ahead of its server's.
+    pub fn tick(&self) -> Tick {
+        either!(self, role => role.tick())
+    }
+
+    /// The moment that the local pawn and platforms are drawn at, in seconds since the world began.
+    pub fn drawn_time(&self) -> f64 {
+        (self.tick().0 as f64 - 1.0 + either!(self, role => role.fraction())) * self.settings().rules.tick_seconds
+    }
+
+    /// The place that this peer is in.
+    pub fn place(&self) -> &Place {
+        match self {
+            Session::Server(server) => server.place(PlaceId::DEFAULT).expect("the default place is never unloaded"),
+            Session::Client(client) => client.place(),
+        }
+    }
+
+    /// `None` on a dedicated server, and on a client that has not yet been welcomed.
+    pub fn local_player(&self) -> Option<PlayerId> {
+        match self {
+            Session::Server(server) => server.players.contains_key(&PlayerId::HOST).then_some(PlayerId::HOST),
+            Session::Client(client) => client.player,
+        }
+    }
+
+    pub fn local_pawn(&self) -> Option<PawnId> {
+        match self {
+            Session::Server(server) => server.players.get(&PlayerId::HOST)?.pawn,
+            Session::Client(client) => client.own_pawn(),
+        }
+    }
+
+    /// Each player with their name, by id.
+    pub fn players(&self) -> Vec<(PlayerId, &str)> {
+        match self {
+            Session::Server(server) => server.players.iter().map(|(&id, player)| (id, player.name.as_str())).collect(),
+            Session::Client(client) => client.players.iter().map(|(&id, name)| (id, name.as_str())).collect(),
+        }
+    }
+
+    pub fn player_name(&self, id: PlayerId) -> Option<&str> {
+        match self {
+            Session::Server(server) => server.players.get(&id).map(|player| player.name.as_str()),
+            Session::Client(client) => client.players.get(&id).map(String::as_str),
+        }
+    }
+
+    pub fn pawns(&self) -> Vec<PawnId> {
+        either!(self, role => role.pawn_ids().collect())
+    }
+
+    /// `None` for a pawn that another peer steers.
+    pub fn controls_mut(&mut self, pawn: PawnId) -> Option<&mut Controls> {
+        either!(self, role => role.controls_mut(pawn))
+    }
+
+    /// How to draw a pawn on this frame.
+    pub fn appearance(&self, pawn: PawnId) -> Option<Appearance> {
+        either!(self, role => role.appearance(pawn))
+    }
+}

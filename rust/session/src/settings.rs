@@ -1,0 +1,111 @@
+//! The session's own preferences, and all preferences as the plain structs that a tick reads.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use surefoot_prefs::{Group, Registry, Value, preferences};
+use surefoot_sim::mover::{MAX_SCALE, MIN_SCALE, MoveRules, Rules};
+use surefoot_sim::view::StepSmoothing;
+
+preferences! {
+    pub struct WorldPrefs {
+        /// Allows cheats, such as world.timeScale and noclip for guests. Turning it off undoes them.
+        cheats: bool = false, "world.cheats" REPLICATED;
+        /// How fast ticks pass. Each tick stays the same length, so movement is unchanged.
+        time_scale: f64 = 1.0, "world.timeScale" [0.05..=10.0, ""] REPLICATED | CHEAT;
+        /// Lets guests use noclip without opening every cheat.
+        noclip_allowed: bool = false, "world.noclipAllowed" REPLICATED;
+    }
+}
+
+preferences! {
+    pub struct ServerPrefs {
+        /// Ticks a second.
+        tick_rate: i64 = 60, "server.tickRate" [10.0..=240.0, "Hz"] REPLICATED | AT_START;
+        /// The most snapshots that each client is sent in a second.
+        snapshot_rate: i64 = 60, "server.snapshotRate" [5.0..=240.0, "Hz"] REPLICATED;
+        /// The most players at once, the host included.
+        max_players: i64 = 64, "server.maxPlayers" [1.0..=256.0, ""] REPLICATED;
+        /// The smallest scale that a pawn may have.
+        least_scale: f64 = 0.1, "server.playerScale.min" [MIN_SCALE..=MAX_SCALE, ""] REPLICATED;
+        /// The largest scale that a pawn may have.
+        greatest_scale: f64 = MAX_SCALE, "server.playerScale.max" [MIN_SCALE..=MAX_SCALE, ""] REPLICATED;
+    }
+}
+
+preferences! {
+    pub struct ClientPrefs {
+        /// The name that other players see.
+        name: String = "Player".into(), "client.name" LOCAL;
+        /// The size that this player asks for. The server may grant another.
+        scale: f64 = 1.0, "client.scale" [MIN_SCALE..=MAX_SCALE, ""] LOCAL;
+        /// How far the view turns for each pixel of mouse travel.
+        sensitivity: f64 = 0.1, "client.look.sensitivity" [0.001..=2.0, "°"] LOCAL;
+        /// How fast the view turns with a stick at full tilt.
+        stick_speed: f64 = 200.0, "client.look.stickSpeed" [10.0..=1000.0, "°/s"] LOCAL;
+        /// Pushing forward looks down.
+        invert: bool = false, "client.look.invert" LOCAL;
+        /// The first-person camera's vertical field of view.
+        field_of_view: f64 = 75.0, "client.view.fov" [30.0..=130.0, "°"] LOCAL;
+    }
+}
+
+impl ServerPrefs {
+    /// The scale that a request is granted. If the two limits cross, the upper one wins.
+    pub fn granted_scale(&self, requested: f64) -> f64 {
+        requested.max(self.least_scale).min(self.greatest_scale)
+    }
+}
+
+/// Every built-in preference, at its default.
+pub fn registry() -> Registry {
+    Registry::default()
+        .with::<WorldPrefs>()
+        .with::<MoveRules>()
+        .with::<ServerPrefs>()
+        .with::<ClientPrefs>()
+        .with::<StepSmoothing>()
+}
+
+/// One player's own values, by index in the registry.
+pub type Overrides = BTreeMap<usize, Value>;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub world: WorldPrefs,
+    pub server: ServerPrefs,
+    pub client: ClientPrefs,
+    pub smoothing: StepSmoothing,
+    pub rules: Arc<Rules>,
+    /// Of the registry that these were read from.
+    pub revision: u64,
+}
+
+impl Settings {
+    pub fn read(prefs: &Registry) -> Self {
+        let server: ServerPrefs = prefs.read();
+        let rules = Arc::new(Rules::new(prefs.read(), server.tick_rate as u32));
+        Self {
+            world: prefs.read(),
+            server,
+            client: prefs.read(),
+            smoothing: prefs.read(),
+            rules,
+            revision: prefs.revision(),
+        }
+    }
+
+    /// Ticks in a real second.
+    pub fn pace(&self) -> f64 {
+        self.server.tick_rate as f64 * self.world.time_scale
+    }
+
+    /// The world's rules with one player's overrides laid over them.
+    pub(crate) fn rules_with(&self, prefs: &Registry, overrides: &Overrides) -> Arc<Rules> {
+        if overrides.is_empty() {
+            return self.rules.clone();
+        }
+        let values =
+            MoveRules::read(|name| prefs.index(name).ok().and_then(|index| overrides.get(&index)).or(prefs.get(name)));
+        Arc::new(Rules::new(values, self.server.tick_rate as u32))
+    }
+}
