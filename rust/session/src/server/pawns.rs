@@ -4,7 +4,7 @@ use super::Server;
 use super::inputs::InputBuffer;
 use crate::body::Body;
 use crate::limits::MAX_PAWNS;
-use crate::protocol::FromServer;
+use crate::protocol::{FromServer, Record};
 use crate::{Appearance, Controls, Event, PawnId, PawnInfo, PlaceId, PlayerId};
 use glam::DVec3;
 use std::sync::Arc;
@@ -166,6 +166,12 @@ impl Server {
         let Some((place, info)) = self.pawn(id).map(|pawn| (pawn.place, pawn.info.clone())) else { return };
         self.broadcast(Some(place), &FromServer::Pawn(id, info.clone()));
         self.common.events.push_back(Event::PawnChanged(id, info));
+    }
+
+    /// A hash of every pawn's exact state. Two runs that have not diverged have the same.
+    pub fn state_hash(&self) -> u64 {
+        let rows = self.pawns.iter().map(|pawn| pawn.body.state.to_row().map(u64::to_le_bytes));
+        rows.fold(0, |hash, row| xxhash_rust::xxh3::xxh3_64_with_seed(row.as_flattened(), hash))
     }
 
     pub fn state(&self, id: PawnId) -> Option<&PawnState> {

@@ -80,9 +80,21 @@ impl<'a> Nearby<'a> {
 
     /// The first thing that `capsule` touches as it moves. What it already touches stops it only if it closes on it.
     pub fn sweep(&mut self, capsule: Capsule, motion: DVec3) -> Option<Hit> {
-        let mut sweep = Sweep::new(capsule, motion);
+        self.sweep_with_skin(capsule, 0.0, motion)
+    }
+
+    /// Lets the capsule sink in by up to `skin` before it counts as a touch, then backs off until it just touches.
+    ///
+    /// So a pawn rests exactly on a surface, yet slides over seams that stand out by less. A face is timed from half
+    /// that depth, so that a wall is met before the edge of a seam in it.
+    #[inline]
+    pub fn sweep_with_skin(&mut self, capsule: Capsule, skin: f64, motion: DVec3) -> Option<Hit> {
+        let mut sweep =
+            Sweep::new(Capsule { radius: capsule.radius - 0.5 * skin, ..capsule }, capsule.radius - skin, motion);
         self.run(&mut sweep);
-        sweep.hit
+        let hit = sweep.hit?;
+        let sunk = if hit.on_face { 0.5 * skin } else { skin };
+        Some(Hit { fraction: (hit.fraction + sunk / hit.normal.dot(motion)).max(0.0), ..hit })
     }
 
     pub fn ray(&mut self, from: DVec3, motion: DVec3) -> Option<Hit> {

@@ -47,7 +47,14 @@ impl Place {
         }
         if rebuild {
             let leaves = self.bodies.iter().enumerate().filter_map(|(slot, body)| Some((slot, body.as_ref()?.leaf?)));
-            self.hierarchy = Bvh::from_iter(BvhBuildStrategy::Binned, leaves.collect::<Vec<_>>());
+            let leaves: Vec<_> = leaves.collect();
+            self.hierarchy = Bvh::new();
+            // parry's bulk build panics on one or two leaves whose indices have gaps.
+            if leaves.len() > 2 {
+                self.hierarchy = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
+            } else {
+                leaves.into_iter().for_each(|(slot, aabb)| self.hierarchy.insert(aabb, slot as u32));
+            }
         }
         refused
     }

@@ -24,6 +24,9 @@ pub struct Hit {
 pub(super) struct Sweep {
     capsule: Capsule,
     motion: DVec3,
+    /// Nothing counts as touched unless the capsule, shrunk to this radius, would reach it. A face's touch is still
+    /// timed by the whole radius.
+    edge_radius: f64,
     /// The least `-normal.dot(motion)` that counts as closing.
     least_closing: f64,
     bounds: Bounds,
@@ -42,9 +45,17 @@ struct Target {
 
 impl Sweep {
     #[inline]
-    pub fn new(capsule: Capsule, motion: DVec3) -> Self {
+    pub fn new(capsule: Capsule, edge_radius: f64, motion: DVec3) -> Self {
         let least_closing = PARALLEL * motion.abs().element_sum();
-        Self { capsule, motion, least_closing, bounds: capsule.bounds().swept(motion), time: 1.0, hit: None }
+        Self {
+            capsule,
+            motion,
+            edge_radius,
+            least_closing,
+            bounds: capsule.bounds().swept(motion),
+            time: 1.0,
+            hit: None,
+        }
     }
 
     #[inline]
@@ -61,7 +72,8 @@ impl Sweep {
         }
         let facing = triangle.facing(&self.capsule);
         let (gap, closing) = (facing.distance - self.capsule.radius, -facing.normal.dot(self.motion));
-        if gap >= (closing * self.time).max(0.0) || !triangle.bounds.intersects(&self.bounds) {
+        let stays_shallow = facing.distance - self.edge_radius >= closing.max(0.0);
+        if stays_shallow || gap >= (closing * self.time).max(0.0) || !triangle.bounds.intersects(&self.bounds) {
             return false;
         }
         if facing.distance > 0.0 && closing > self.least_closing {
@@ -75,11 +87,11 @@ impl Sweep {
                 return false;
             }
         }
-        self.capsule.radius > 0.0
+        self.edge_radius > 0.0
     }
 
     fn border(&mut self, triangle: &Triangle) {
-        let radius = self.capsule.radius;
+        let radius = self.edge_radius;
         let target = Target { thickness: 0.0, reach: radius, source: triangle.source };
         let (start, end) = (self.capsule.base, self.capsule.base + self.motion * self.time);
         if triangle.bounds.max.y > start.y.min(end.y) {
@@ -254,7 +266,7 @@ impl Query for Sweep {
 
     fn rod(&mut self, rod: &Rod) {
         if rod.bounds().intersects(&self.bounds) {
-            let target = Target { thickness: rod.radius, reach: rod.radius + self.capsule.radius, source: rod.source };
+            let target = Target { thickness: rod.radius, reach: rod.radius + self.edge_radius, source: rod.source };
             self.segment(rod.ends[0], rod.ends[1], target);
         }
     }

@@ -32,24 +32,24 @@ impl Mover<'_> {
             seconds *= 1.0 - hit.fraction;
             let (feet, falling) = (self.state.position, self.state.velocity.y <= 0.0);
             planes.add(hit.normal);
-            match self.footing(&hit) {
+            let highest = start.y.max(feet.y) + reach;
+            match self.footing_below(&hit, highest) {
                 Footing::Floor(ground) if falling || self.skims_slowly(hit.normal) => {
                     self.land(Rest { feet, ground });
                     return seconds;
                 }
                 // A lip that the feet were level with is landed on, or passed at no cost by a pawn still rising.
-                Footing::Lip(ground, stance) if ground.height <= start.y.max(feet.y) + reach => {
+                Footing::Lip(ground, stance) if ground.height <= highest => {
                     if falling {
                         let feet = self.rise_to(feet, stance);
                         self.land(Rest { feet, ground });
                         return seconds;
                     }
                 }
-                // A box would meet a higher one with its side, so the round hull must not ride up it.
+                // A box would meet a higher one with its side, so the round hull neither rides up it nor hangs on it.
                 Footing::Lip(..) | Footing::Ridge => {
                     let wall = hit.normal.with_y(0.0).normalize_or_zero();
                     wish -= wall * wish.dot(wall).min(0.0);
-                    brakes.add(hit.normal);
                 }
                 Footing::Floor(_) | Footing::Steep => brakes.add(hit.normal),
             }

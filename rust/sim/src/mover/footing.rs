@@ -77,11 +77,26 @@ impl Mover<'_> {
         if walkable {
             return Footing::Lip(Ground { normal: DVec3::Y, ..self.ground_at(hit) }, hit.point.y);
         }
-        let continues = |mover: &mut Self, side: f64| {
-            let along_slope = (outward * hit.normal.y - DVec3::Y * outward.dot(hit.normal)) * side;
-            mover.nearby.ray(hit.point + (along_slope + 0.5 * hit.normal) * far, -hit.normal * far).is_some()
-        };
-        if continues(self, 1.0) || continues(self, -1.0) { Footing::Steep } else { Footing::Ridge }
+        if self.is_on_slope(hit) { Footing::Steep } else { Footing::Ridge }
+    }
+
+    /// As [`footing`](Self::footing), except that something thin and round, such as a rail, is no floor above `highest`.
+    #[inline]
+    pub(super) fn footing_below(&mut self, hit: &Hit, highest: f64) -> Footing {
+        match self.footing(hit) {
+            Footing::Floor(ground) if ground.height > highest && !self.is_on_slope(hit) => Footing::Ridge,
+            footing => footing,
+        }
+    }
+
+    /// Whether the surface goes on as a slope from a contact, up or down. The upright side of a fence does not count.
+    fn is_on_slope(&mut self, hit: &Hit) -> bool {
+        let reach = self.tuning.hull.radius / 4.0;
+        let downhill = DVec3::NEG_Y.reject_from_normalized(hit.normal).normalize_or_zero();
+        [downhill, -downhill].into_iter().any(|along| {
+            let face = self.nearby.ray(hit.point + (along + 0.5 * hit.normal) * reach, -hit.normal * reach);
+            face.is_some_and(|face| face.normal.y > 0.5 * hit.normal.y)
+        })
     }
 
     /// The walkable face at a level `offset` from a contact, if it is at about the contact's height.
@@ -104,7 +119,7 @@ impl Mover<'_> {
         for _ in 0..MAX_SLIPS {
             let hit = self.sweep(feet, motion)?;
             feet += motion * hit.fraction;
-            match self.footing(&hit) {
+            match self.footing_below(&hit, descent.highest_lip) {
                 Footing::Floor(ground) => return Some(Rest { feet, ground }),
                 Footing::Lip(ground, stance) if ground.height <= descent.highest_lip => {
                     return Some(Rest { feet: self.rise_to(feet, stance), ground });

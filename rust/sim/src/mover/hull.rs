@@ -3,6 +3,7 @@
 use super::tuning::Tuning;
 use super::{Buttons, Mover};
 use crate::collision::{Capsule, Obstacle, Overlaps};
+use crate::level::WORLD_EXTENT;
 use glam::DVec3;
 
 /// In one go a hull grows by at most this factor, so that its spine never crosses a surface.
@@ -86,7 +87,11 @@ impl Mover<'_> {
         for _ in 0..RINGS {
             for direction in [DVec3::Y].into_iter().chain(sides).chain(diagonals).chain(slants).chain([DVec3::NEG_Y]) {
                 let feet = start + direction * distance;
-                if self.overlaps_at(feet).fixed.is_none() {
+                // Down is the way out of a ceiling, but from the ground it would be a fall out of the level.
+                let is_safe = |mover: &mut Self| {
+                    direction.y >= 0.0 || mover.nearby.ray(feet, DVec3::NEG_Y * WORLD_EXTENT).is_some()
+                };
+                if self.overlaps_at(feet).fixed.is_none() && is_safe(self) {
                     self.state.position = self.advance(feet, start - feet);
                     (self.state.ground, self.state.just_placed) = (None, true);
                     return self.expect_move();

@@ -197,14 +197,9 @@ impl<'a> Mover<'a> {
         self.tuning.hull.capsule(feet, self.state.crouched)
     }
 
-    /// Sweeps a hull that is thinner by the skin, then backs off until the true hull just touches.
-    ///
-    /// So a pawn rests exactly on a surface, yet slides over seams in it that are lower than the skin.
     #[inline]
     fn sweep(&mut self, feet: DVec3, motion: DVec3) -> Option<Hit> {
-        let (capsule, skin) = (self.capsule_at(feet), self.tuning.skin);
-        let hit = self.nearby.sweep(Capsule { radius: capsule.radius - skin, ..capsule }, motion)?;
-        Some(Hit { fraction: (hit.fraction + skin / hit.normal.dot(motion)).max(0.0), ..hit })
+        self.nearby.sweep_with_skin(self.capsule_at(feet), self.tuning.skin, motion)
     }
 
     /// Where the feet end up when they move in a straight line until something stops them.

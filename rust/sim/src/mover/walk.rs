@@ -97,7 +97,7 @@ impl Mover<'_> {
         let (mut best, mut to_beat) = (None, progress(blocked.feet) + 1.0e-6 * wish.length_squared());
         // Just clearing the lip comes first: a full lift would hit the lintel of a doorway with a threshold.
         for height in blocked.lip.filter(|lip| *lip < highest).into_iter().chain([highest]) {
-            let lifted = self.rise_to(start, height + skin);
+            let lifted = self.lift(start, height + skin);
             let slide = self.slide_on_ground(lifted, DVec3::Y, seconds);
             if progress(slide.feet) <= to_beat {
                 continue;
@@ -120,6 +120,14 @@ impl Mover<'_> {
         best
     }
 
+    /// Raises the feet to `height`, giving way to a wall that leans over them.
+    fn lift(&mut self, feet: DVec3, height: f64) -> DVec3 {
+        let motion = DVec3::Y * (height - feet.y).max(0.0);
+        let Some(hit) = self.sweep(feet, motion) else { return feet + motion };
+        let (feet, along) = (feet + motion * hit.fraction, DVec3::Y.reject_from_normalized(hit.normal));
+        if self.is_walkable(-hit.normal) { feet } else { self.advance(feet, along * ((height - feet.y) / along.y)) }
+    }
+
     /// Holds the pawn to ground that is up to a step below the ground it left.
     fn stay_on_ground(&mut self, left: Ground, moved: DVec3, highest_lip: f64) {
         let (feet, tuning, run) = (self.state.position, self.tuning, moved.with_y(0.0).length());
@@ -132,7 +140,9 @@ impl Mover<'_> {
         };
         match self.settle(above, Descent { depth, slip: run + tuning.ground_reach, highest_lip }).filter(is_held) {
             // Settling rounds differently each time. A pawn that stands still keeps its very bits.
-            Some(rest) if run == 0.0 && rest.feet.distance(feet) < tuning.skin => self.stand(Rest { feet, ..rest }),
+            Some(rest) if run == 0.0 && rest.feet.distance(feet) < 0.01 * tuning.skin => {
+                self.stand(Rest { feet, ..rest })
+            }
             Some(rest) => self.stand(rest),
             None => self.state.ground = None,
         }

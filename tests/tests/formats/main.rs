@@ -1,0 +1,4 @@
+//! The files that Surefoot reads.
+
+mod maps;
+mod models;
