@@ -1,6 +1,7 @@
 //! What the tests and benchmarks share: scenes, a lone pawn to steer, and a match on a simulated network.
 
 pub mod hand;
+pub mod herd;
 pub mod network;
 pub mod scenes;
 pub mod walker;

@@ -85,10 +85,10 @@ impl Scene {
 
     pub fn test_map() -> Self {
         let map = Map::parse(TEST_MAP).expect("the test map parses");
-        Self {
-            colliders: map.colliders("Map", &mut |_| Err("it has no models".into())).expect("it folds"),
-            spawns: map.spawns,
-        }
+        let mut colliders = map.colliders(&mut |_| Err("it has no models".into())).expect("it folds");
+        // As a node called Map names them, so that the pinned hash holds inside Godot too.
+        colliders.iter_mut().for_each(|collider| collider.id = ColliderId::of("Map", collider.id.0));
+        Self { colliders, spawns: map.spawns }
     }
 
     /// Rolling ground as a triangle mesh of 1 m cells. 128 m gives 32,768 triangles.

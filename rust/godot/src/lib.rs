@@ -1,1 +1,11 @@
+//! Surefoot's nodes and resources. They convert between Godot and the core, and decide nothing themselves.
 
+mod convert;
+mod devices;
+mod editor;
+#[allow(unsafe_code)]
+mod entry;
+mod level;
+mod log;
+mod nodes;
+mod world;

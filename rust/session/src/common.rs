@@ -1,7 +1,7 @@
 //! What a world keeps whether it is a server or a client.
 
 use crate::protocol::Packet;
-use crate::{Event, PlayerId, Settings};
+use crate::{Event, GameCommand, PlayerId, Settings};
 use std::collections::VecDeque;
 use surefoot_prefs::Registry;
 
@@ -31,6 +31,7 @@ pub struct Stats {
 pub(crate) struct Common {
     pub prefs: Registry,
     pub settings: Settings,
+    pub commands: Vec<GameCommand>,
     pub events: VecDeque<Event>,
     pub outbox: VecDeque<Transmit>,
     pub stats: Stats,
@@ -42,7 +43,16 @@ pub(crate) struct Common {
 impl Common {
     pub fn new(prefs: Registry, seed: u32) -> Self {
         let (settings, stats) = (Settings::read(&prefs), Stats::default());
-        Self { prefs, settings, events: VecDeque::new(), outbox: VecDeque::new(), stats, now: 0.0, nonce: seed }
+        Self {
+            prefs,
+            settings,
+            commands: Vec::new(),
+            events: VecDeque::new(),
+            outbox: VecDeque::new(),
+            stats,
+            now: 0.0,
+            nonce: seed,
+        }
     }
 
     /// Tells this run of a server or client from earlier ones on the same connection.

@@ -14,6 +14,12 @@ pub enum Event {
     /// On a server, a pawn fell below `world.killHeight` and is back at a spawn point.
     Fell(PawnId),
     Cue(PawnId, Cue),
+    /// A player ran one of the game's own commands.
+    Command {
+        name: String,
+        arguments: Vec<String>,
+        player: PlayerId,
+    },
     /// Text for the local player, such as the server's answer to a command.
     Notice(String),
     /// The server should close this peer's connection, once the packets queued for it have left.

@@ -19,7 +19,7 @@ mod settings;
 pub use body::Appearance;
 pub use client::Client;
 pub use common::{Stats, Transmit};
-pub use console::Reply;
+pub use console::{CommandAccess, GameCommand, Reply};
 pub use controls::Controls;
 pub use event::Event;
 pub use ids::{PawnId, PawnInfo, PawnSource, PlaceId, PlayerId};

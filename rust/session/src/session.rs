@@ -2,9 +2,11 @@ use crate::common::Common;
 use crate::limits::MAX_PACKET_BYTES;
 use crate::protocol::Packet;
 use crate::{Appearance, Client, Controls, Event, PawnId, PlaceId, PlayerId, Server, Settings, Stats, Transmit};
+use glam::{DAffine3, DQuat};
 use surefoot_prefs::{Access, Entry, Layer, PrefError, Registry, Value};
 use surefoot_sim::Tick;
 use surefoot_sim::collision::Place;
+use surefoot_sim::level::Track;
 use surefoot_wire::WireError;
 
 /// One world: a server, which may have nobody else in it, or a client of one.
@@ -111,6 +113,10 @@ impl Session {
         self.common_mut().events.pop_front()
     }
 
+    pub fn has_events(&self) -> bool {
+        !self.common().events.is_empty()
+    }
+
     pub fn prefs(&self) -> &Registry {
         &self.common().prefs
     }
@@ -152,6 +158,16 @@ impl Session {
     /// The moment that the local pawn and platforms are drawn at, in seconds since the world began.
     pub fn drawn_time(&self) -> f64 {
         (self.tick().0 as f64 - 1.0 + either!(self, role => role.fraction())) * self.settings().rules.tick_seconds
+    }
+
+    /// Where to draw a platform. It goes straight from tick to tick as pawns do, so that a rider stays put on it.
+    pub fn drawn_pose(&self, track: &Track) -> DAffine3 {
+        let (tick_seconds, fraction) = (self.settings().rules.tick_seconds, either!(self, role => role.fraction()));
+        let time = self.tick().0 as f64 * tick_seconds;
+        let to = track.pose_at(time);
+        let from = track.motion(time - tick_seconds, time).inverse() * to;
+        let rotation = DQuat::from_mat3(&from.matrix3).slerp(DQuat::from_mat3(&to.matrix3), fraction);
+        DAffine3::from_rotation_translation(rotation, from.translation.lerp(to.translation, fraction))
     }
 
     /// The place that this peer is in.

@@ -12,13 +12,13 @@ const SAMPLE: &str = r#"Map(
 
 fn contents(bytes: &[u8]) -> Result<String, MapError> {
     let map = Map::parse(bytes)?;
-    Ok(format!("{:?} {:?} {:?}", map.colliders("Map", &mut |_| Err("missing".into()))?, map.materials, map.spawns))
+    Ok(format!("{:?} {:?} {:?}", map.colliders(&mut |_| Err("missing".into()))?, map.materials, map.spawns))
 }
 
 #[test]
 fn the_sample_has_its_stated_values() {
     let map = Map::parse(SAMPLE.as_bytes()).unwrap();
-    let collider = map.colliders("Map", &mut |_| unreachable!()).unwrap().remove(0);
+    let collider = map.colliders(&mut |_| unreachable!()).unwrap().remove(0);
     let corner = collider.transform.transform_point3(glam::dvec3(0.5, 0.5, 0.0));
     assert!(corner.abs_diff_eq(glam::dvec3(0.0, 0.0, -5.0), 1e-12));
     assert_eq!((collider.surfaces[0].grip, map.spawns[0].yaw), (Some(0.25), std::f64::consts::PI));

@@ -22,7 +22,7 @@ fn fold(model: &[u8]) -> Result<Vec<Collider>, MapError> {
     let buffer = [corners.map(f32::to_le_bytes).as_flattened(), &[0, 1, 2, 0, 2, 3]].concat();
     let map =
         r#"(version: 1, materials: {"ice": (grip: 0.1)}, models: [(path: "props\\deck.gltf", position: (0, 1, 0))])"#;
-    Map::parse(map.as_bytes())?.colliders("Map", &mut |path| match path {
+    Map::parse(map.as_bytes())?.colliders(&mut |path| match path {
         "props/deck.gltf" => Ok(model.to_vec()),
         "props/deck data.bin" => Ok(buffer.clone()),
         _ => Err("missing".into()),

@@ -1,12 +1,13 @@
 //! The built-in commands.
 
-use super::{Caller, Outcome, preferences, unknown};
+use super::{Caller, Outcome, game, preferences, unknown};
+use crate::common::Common;
 use crate::{Client, Server};
-use surefoot_prefs::{Registry, Value};
+use surefoot_prefs::{Access, Value};
 
 #[derive(Clone, Copy)]
 pub(super) enum Run {
-    Anywhere(fn(&mut Registry, Caller, &[String]) -> Outcome),
+    Anywhere(fn(&mut Common, Caller, &[String]) -> Outcome),
     OnServer(fn(&mut Server, Caller, &[String]) -> Outcome),
 }
 
@@ -53,17 +54,23 @@ pub(super) fn check_on_client(client: &Client, words: &[String]) -> Result<(), S
     match (words[0].to_ascii_lowercase().as_str(), &words[1..]) {
         ("noclip", _) if !world.cheats && !world.noclip_allowed => Err(NOCLIP_REFUSAL.into()),
         ("scale", [size]) => parse_scale(size).map(drop),
-        _ => Ok(()),
+        (name, _) => {
+            game::find(&client.common, name).map_or(Ok(()), |command| command.check(&client.common, Access::Guest))
+        }
     }
 }
 
-fn help(prefs: &mut Registry, _: Caller, arguments: &[String]) -> Outcome {
-    let explain = |command: &Command| format!("{} {}: {}", command.name, command.arguments, command.help);
-    let Some(name) = arguments.first() else { return Ok(COMMANDS.iter().map(explain).collect::<Vec<_>>().join("\n")) };
-    if let Some(command) = COMMANDS.iter().find(|command| command.name.eq_ignore_ascii_case(name)) {
-        return Ok(explain(command));
+fn help(common: &mut Common, _: Caller, arguments: &[String]) -> Outcome {
+    let built_in = COMMANDS.iter().map(|it| (it.name, format!("{} {}: {}", it.name, it.arguments, it.help)));
+    let mut commands =
+        built_in.chain(common.commands.iter().map(|it| (it.name.as_str(), format!("{}: {}", it.name, it.help))));
+    let Some(name) = arguments.first() else {
+        return Ok(commands.map(|(_, text)| text).collect::<Vec<_>>().join("\n"));
+    };
+    if let Some((_, text)) = commands.find(|(command, _)| command.eq_ignore_ascii_case(name)) {
+        return Ok(text);
     }
-    let entry = prefs.find(name).map_err(|_| unknown(name, prefs))?;
+    let entry = common.prefs.find(name).map_err(|_| unknown(name, common))?;
     let declaration = &entry.declaration;
     let range = declaration
         .range

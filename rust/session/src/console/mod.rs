@@ -1,13 +1,18 @@
 //! Runs lines of console text: preferences by name, commands, and the `players` scope.
 
 mod commands;
+mod game;
 mod players;
+
 mod preferences;
 
+pub use game::{CommandAccess, GameCommand};
+
+use crate::common::Common;
 use crate::protocol::FromClient;
 use crate::{PlayerId, Server, Session};
 use commands::{COMMANDS, Run};
-use surefoot_prefs::{Access, Registry, nearest, statements};
+use surefoot_prefs::{Access, nearest, statements};
 
 /// What a line did.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,11 +61,11 @@ fn quoted(words: &[String]) -> String {
 
 /// What a statement needs in order to run.
 enum Statement<'a> {
-    Anywhere(fn(&mut Registry, Caller, &[String]) -> Outcome, &'a [String]),
+    Anywhere(fn(&mut Common, Caller, &[String]) -> Outcome, &'a [String]),
     OnServer(fn(&mut Server, Caller, &[String]) -> Outcome, &'a [String]),
 }
 
-fn resolve<'a>(words: &'a [String], prefs: &Registry) -> Result<Statement<'a>, String> {
+fn resolve<'a>(words: &'a [String], common: &Common) -> Result<Statement<'a>, String> {
     let (name, arguments) = (&words[0], &words[1..]);
     if players::is_scope(name) {
         return Ok(Statement::OnServer(players::read_or_set, words));
@@ -71,16 +76,19 @@ fn resolve<'a>(words: &'a [String], prefs: &Registry) -> Result<Statement<'a>, S
     match COMMANDS.iter().find(|command| command.name.eq_ignore_ascii_case(name)).map(|command| command.run) {
         Some(Run::Anywhere(run)) => Ok(Statement::Anywhere(run, arguments)),
         Some(Run::OnServer(run)) => Ok(Statement::OnServer(run, arguments)),
-        None if prefs.get(name).is_some() => Ok(Statement::Anywhere(preferences::read_or_set, words)),
-        None => Err(unknown(name, prefs)),
+        None if common.prefs.get(name).is_some() => Ok(Statement::Anywhere(preferences::read_or_set, words)),
+        None => match game::find(common, name).ok_or_else(|| unknown(name, common))?.access {
+            CommandAccess::Local => Ok(Statement::Anywhere(game::invoke, words)),
+            _ => {
+                Ok(Statement::OnServer(|server, caller, words| game::invoke(&mut server.common, caller, words), words))
+            }
+        },
     }
 }
 
-fn unknown(name: &str, prefs: &Registry) -> String {
-    let names = COMMANDS
-        .iter()
-        .map(|command| command.name)
-        .chain(prefs.entries().iter().map(|it| it.declaration.name.as_str()));
+fn unknown(name: &str, common: &Common) -> String {
+    let commands = COMMANDS.iter().map(|command| command.name).chain(common.commands.iter().map(|it| it.name.as_str()));
+    let names = commands.chain(common.prefs.entries().iter().map(|it| it.declaration.name.as_str()));
     let hint = nearest(name, names).map(|nearest| format!("; did you mean {nearest}?")).unwrap_or_default();
     format!("there is no command or preference \"{name}\"{hint}")
 }
@@ -92,8 +100,8 @@ impl Session {
             Session::Server(server) => server.run(Caller { player: PlayerId::HOST, access: server.access() }, words),
             Session::Client(client) => {
                 let caller = Caller { player: client.player.unwrap_or(PlayerId::HOST), access: Access::Guest };
-                let outcome = match resolve(words, &client.common.prefs)? {
-                    Statement::Anywhere(run, arguments) => run(&mut client.common.prefs, caller, arguments),
+                let outcome = match resolve(words, &client.common)? {
+                    Statement::Anywhere(run, arguments) => run(&mut client.common, caller, arguments),
                     Statement::OnServer(..) if client.player.is_none() => Err("the server has not answered yet".into()),
                     Statement::OnServer(..) => commands::check_on_client(client, words).map(|()| {
                         client.send(&FromClient::Command(quoted(words)));
@@ -109,12 +117,12 @@ impl Session {
 
 impl Server {
     fn run(&mut self, caller: Caller, words: &[String]) -> Outcome {
-        let outcome = match resolve(words, &self.common.prefs)? {
+        let outcome = match resolve(words, &self.common)? {
             // A client runs these itself. Here they would reach the host's own preferences.
             Statement::Anywhere(..) if caller.player != PlayerId::HOST => {
                 Err(format!("{} cannot be run on the server", words[0]))
             }
-            Statement::Anywhere(run, arguments) => run(&mut self.common.prefs, caller, arguments),
+            Statement::Anywhere(run, arguments) => run(&mut self.common, caller, arguments),
             Statement::OnServer(run, arguments) => run(self, caller, arguments),
         };
         self.refresh();

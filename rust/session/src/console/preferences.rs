@@ -1,7 +1,8 @@
 //! Reading and changing preferences by name.
 
 use super::{Caller, Outcome};
-use surefoot_prefs::{Declaration, Layer, Registry, Value};
+use crate::common::Common;
+use surefoot_prefs::{Declaration, Layer, Value};
 
 /// `name = value unit`.
 pub(super) fn show(name: &str, declaration: &Declaration, value: &Value) -> String {
@@ -21,31 +22,31 @@ pub(super) fn value_of(declaration: &Declaration, arguments: &[String]) -> Resul
     Ok((!arguments.is_empty()).then(|| Value::Text(arguments.join(" "))))
 }
 
-pub(super) fn read_or_set(prefs: &mut Registry, caller: Caller, words: &[String]) -> Outcome {
-    let entry = prefs.find(&words[0]).map_err(|error| error.to_string())?;
+pub(super) fn read_or_set(common: &mut Common, caller: Caller, words: &[String]) -> Outcome {
+    let entry = common.prefs.find(&words[0]).map_err(|error| error.to_string())?;
     match value_of(&entry.declaration, &words[1..])? {
         None => Ok(show(&entry.declaration.name, &entry.declaration, entry.value())),
-        Some(value) => set(prefs, caller, &words[0], value),
+        Some(value) => set(common, caller, &words[0], value),
     }
 }
 
-fn set(prefs: &mut Registry, caller: Caller, name: &str, value: Value) -> Outcome {
-    let change = prefs.set(name, value, Layer::Live, caller.access).map_err(|error| error.to_string())?;
+fn set(common: &mut Common, caller: Caller, name: &str, value: Value) -> Outcome {
+    let change = common.prefs.set(name, value, Layer::Live, caller.access).map_err(|error| error.to_string())?;
     Ok(show(&change.declaration.name, change.declaration, &change.value)
         + &clamp_note(change.declaration, change.clamped))
 }
 
-pub(super) fn reset(prefs: &mut Registry, caller: Caller, arguments: &[String]) -> Outcome {
+pub(super) fn reset(common: &mut Common, caller: Caller, arguments: &[String]) -> Outcome {
     let [name] = arguments else { return Err("usage: reset NAME".into()) };
-    let entry = prefs.reset(name, caller.access).map_err(|error| error.to_string())?;
+    let entry = common.prefs.reset(name, caller.access).map_err(|error| error.to_string())?;
     Ok(show(&entry.declaration.name, &entry.declaration, entry.value()))
 }
 
-pub(super) fn toggle(prefs: &mut Registry, caller: Caller, arguments: &[String]) -> Outcome {
+pub(super) fn toggle(common: &mut Common, caller: Caller, arguments: &[String]) -> Outcome {
     let [name] = arguments else { return Err("usage: toggle NAME".into()) };
-    let entry = prefs.find(name).map_err(|error| error.to_string())?;
+    let entry = common.prefs.find(name).map_err(|error| error.to_string())?;
     match *entry.value() {
-        Value::Bool(on) => set(prefs, caller, name, Value::Bool(!on)),
+        Value::Bool(on) => set(common, caller, name, Value::Bool(!on)),
         _ => Err(format!("{} is not a switch", entry.declaration.name)),
     }
 }

@@ -1,5 +1,5 @@
 use super::{LevelError, WORLD_EXTENT, within};
-use glam::Vec3;
+use glam::{DAffine3, Vec3};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
@@ -22,6 +22,15 @@ pub struct Surface {
 
 impl Surface {
     pub const DEFAULT: Surface = Surface { grip: None, tag: String::new(), climbable: false, launch: Vec3::ZERO };
+
+    /// With its launch turned, but not scaled, by `transform`.
+    pub fn turned(&self, transform: &DAffine3) -> Self {
+        let launch = self.launch.as_dvec3();
+        Self {
+            launch: (transform.transform_vector3(launch).normalize_or_zero() * launch.length()).as_vec3(),
+            ..self.clone()
+        }
+    }
 
     pub fn validate(&self) -> Result<(), LevelError> {
         within("bytes in a surface's tag", self.tag.len(), MAX_TAG_BYTES)?;

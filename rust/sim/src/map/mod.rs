@@ -13,15 +13,15 @@ use glam::DAffine3;
 pub type ReadFile<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, String>;
 
 impl Map {
-    /// The map's collision in its own axes, with ids under `name`.
-    pub fn colliders(&self, name: &str, read: ReadFile) -> Result<Vec<Collider>, MapError> {
+    /// The map's collision in its own axes, with ids that are unique within it.
+    pub fn colliders(&self, read: ReadFile) -> Result<Vec<Collider>, MapError> {
         let cube = Shape::Box { size: glam::Vec3::ONE }.share().expect("a unit cube is valid");
         let mut colliders = Vec::new();
         for (index, brush) in (0..).zip(&self.brushes) {
             let transform = brush.transform * DAffine3::from_scale(brush.size.as_dvec3());
             let collider = Collider {
                 surfaces: brush.material.iter().map(|name| self.surface(name)).collect(),
-                ..Collider::new(ColliderId::of(name, index), cube.clone(), transform)
+                ..Collider::new(ColliderId::of("brushes", index), cube.clone(), transform)
             };
             collider
                 .validate()
@@ -29,7 +29,7 @@ impl Map {
             colliders.push(collider);
         }
         for (index, model) in self.models.iter().enumerate().filter(|(_, model)| model.collision) {
-            let parts = model::colliders(model, &format!("{name}/{index}"), |material| self.surface(material), read);
+            let parts = model::colliders(model, &format!("models/{index}"), |material| self.surface(material), read);
             colliders.extend(parts.map_err(|cause| model.at.error(format!("{}: {cause}", model.path)))?);
         }
         Ok(colliders)

@@ -1,0 +1,42 @@
+extends Node3D
+## A stand-in body for a [CharacterMover]: a coloured capsule with a visor and a name.
+## Seen through its own eyes, only its shadow shows.
+
+## The size that the meshes are modelled at, in metres.
+const RADIUS := 0.4
+const HEIGHT := 1.83
+const GOLDEN_RATIO := 0.618034
+
+@onready var _mover: CharacterMover = get_parent()
+@onready var _capsule: MeshInstance3D = $Capsule
+@onready var _head: Node3D = $Head
+@onready var _label: Label3D = $Name
+
+
+func _ready() -> void:
+	var material := StandardMaterial3D.new()
+	material.albedo_color = Color.from_hsv(fposmod(_mover.player_id * GOLDEN_RATIO, 1.0), 0.6, 0.9)
+	material.roughness = 0.5
+	_capsule.material_override = material
+
+
+func _process(_delta: float) -> void:
+	var width := _mover.get_hull_radius() / RADIUS
+	var height := _mover.get_hull_height()
+	var camera := get_viewport().get_camera_3d()
+	var own_view := camera is SurefootCamera and camera.get_parent() == _mover
+	_capsule.scale = Vector3(width, height / HEIGHT, width)
+	_capsule.position.y = height / 2.0
+	_capsule.cast_shadow = (
+		GeometryInstance3D.SHADOW_CASTING_SETTING_SHADOWS_ONLY
+		if own_view
+		else GeometryInstance3D.SHADOW_CASTING_SETTING_ON
+	)
+	_head.visible = not own_view
+	_head.transform = Transform3D(
+		Basis(Vector3.RIGHT, _mover.get_pitch() / 2.0).scaled(Vector3.ONE * width),
+		Vector3.UP * (height - RADIUS * width)
+	)
+	_label.visible = not own_view
+	_label.text = _mover.player_name
+	_label.position.y = height + 0.25 * width

@@ -1,0 +1,45 @@
+extends Node
+## Opens on the menu, unless the command line (after "--") says what to do:
+## [code]--host PORT [--bind ADDRESS][/code] or [code]--join ADDRESS:PORT[/code], [code]--name NAME[/code], and
+## [code]--bot [--seconds N] [--until-empty][/code] to have a bot play and report.
+
+@onready var _world: SurefootWorld = $World
+@onready var _menu: DemoMenu = $Menu
+@onready var _overview: Camera3D = $Overview
+
+
+func _ready() -> void:
+	_world.mover_removed.connect(_on_mover_removed)
+	var options := _read_options()
+	if options.has("name"):
+		_menu.set_player_name(options["name"])
+	var error := OK
+	if options.has("host"):
+		var bind_address: String = options.get("bind", "*")
+		error = _menu.host(options["host"].to_int(), bind_address)
+		if error == OK:
+			print("LISTENING")
+	elif options.has("join"):
+		error = _menu.join(options["join"])
+	if options.has("bot"):
+		var seconds: String = options.get("seconds", "10")
+		add_child(DemoBot.new(_world, seconds.to_float(), options.has("until-empty")))
+		if error != OK:
+			get_tree().quit(1)
+
+
+func _read_options() -> Dictionary[String, String]:
+	var options: Dictionary[String, String] = {}
+	var key := ""
+	for word: String in OS.get_cmdline_user_args():
+		if word.begins_with("--"):
+			key = word.trim_prefix("--")
+			options[key] = ""
+		else:
+			options[key] = word
+	return options
+
+
+func _on_mover_removed(_mover: CharacterMover) -> void:
+	if _world.get_local_mover() == null:
+		_overview.make_current()

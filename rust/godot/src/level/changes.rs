@@ -1,0 +1,122 @@
+//! News of the scene that arrives by signal, kept until the world next looks.
+
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+/// A signal's connection, which ends when this is dropped.
+pub struct Connection {
+    object: InstanceId,
+    signal: &'static str,
+    callable: Callable,
+}
+
+impl Connection {
+    pub fn new<T: Inherits<Object>>(
+        object: &Gd<T>,
+        signal: &'static str,
+        handler: impl FnMut(&[&Variant]) + 'static,
+    ) -> Self {
+        let (mut object, callable) = (object.clone().upcast::<Object>(), Callable::from_fn(signal, handler));
+        object.connect(signal, &callable);
+        Self { object: object.instance_id(), signal, callable }
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        if let Ok(mut object) = Gd::<Object>::try_from_instance_id(self.object)
+            && object.is_connected(self.signal, &self.callable)
+        {
+            object.disconnect(self.signal, &self.callable);
+        }
+    }
+}
+
+/// Notes whether a resource has changed since it was made.
+pub struct Watch {
+    changed: Rc<Cell<bool>>,
+    _connection: Connection,
+}
+
+impl Watch {
+    pub fn new<T: Inherits<Resource> + Inherits<Object>>(resource: &Gd<T>) -> Rc<Self> {
+        let changed = Rc::new(Cell::new(false));
+        let flag = changed.clone();
+        Rc::new(Self { changed, _connection: Connection::new(resource, "changed", move |_| flag.set(true)) })
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.changed.get()
+    }
+}
+
+#[derive(Default)]
+struct Lists {
+    removed: Vec<InstanceId>,
+    added: Vec<InstanceId>,
+    flagged: Vec<InstanceId>,
+}
+
+#[derive(Default)]
+pub struct Changes {
+    lists: Rc<RefCell<Lists>>,
+    connections: RefCell<Vec<Connection>>,
+    /// Each node's children that alter its collision: surfaces and platforms.
+    modifiers: RefCell<FxHashMap<InstanceId, Vec<Gd<Node>>>>,
+}
+
+impl Changes {
+    /// Starts listening for nodes that enter or leave the tree.
+    pub fn listen(&self, tree: &Gd<SceneTree>) {
+        let listen = |signal, list: fn(&mut Lists) -> &mut Vec<InstanceId>| {
+            let lists = self.lists.clone();
+            Connection::new(tree, signal, move |arguments| {
+                let node = arguments.first().and_then(|node| node.try_to::<Gd<Node3D>>().ok());
+                list(&mut lists.borrow_mut()).extend(node.map(|node| node.instance_id()));
+            })
+        };
+        *self.connections.borrow_mut() =
+            vec![listen("node_added", |it| &mut it.added), listen("node_removed", |it| &mut it.removed)];
+    }
+
+    pub fn stop_listening(&self) {
+        self.connections.borrow_mut().clear();
+    }
+
+    /// Has `node` and all below it read again.
+    pub fn flag(&self, node: InstanceId) {
+        let flagged = &mut self.lists.borrow_mut().flagged;
+        if flagged.last() != Some(&node) {
+            flagged.push(node);
+        }
+    }
+
+    pub fn set_modifier(&self, parent: &Gd<Node>, modifier: Gd<Node>, present: bool) {
+        let mut modifiers = self.modifiers.borrow_mut();
+        let mut own = modifiers.remove(&parent.instance_id()).unwrap_or_default();
+        own.retain(|other| other.instance_id_unchecked() != modifier.instance_id());
+        own.extend(present.then_some(modifier));
+        if !own.is_empty() {
+            modifiers.insert(parent.instance_id(), own);
+        }
+        // A shape's colliders belong to the body above it.
+        let is_shape = parent.is_class("CollisionShape3D") || parent.is_class("CollisionPolygon3D");
+        self.flag(parent.get_parent().filter(|_| is_shape).unwrap_or(parent.clone()).instance_id());
+    }
+
+    pub fn has_modifiers(&self) -> bool {
+        !self.modifiers.borrow().is_empty()
+    }
+
+    pub fn modifier<T: Inherits<Node>>(&self, parent: InstanceId) -> Option<Gd<T>> {
+        self.modifiers.borrow().get(&parent)?.iter().find_map(|modifier| modifier.clone().try_cast().ok())
+    }
+
+    /// The nodes removed, added and flagged since the last call.
+    pub(super) fn take(&self) -> (Vec<InstanceId>, Vec<InstanceId>, Vec<InstanceId>) {
+        let Lists { removed, added, flagged } = self.lists.take();
+        (removed, added, flagged)
+    }
+}

@@ -1,0 +1,247 @@
+//! Turns one node into colliders and spawn points.
+
+use super::changes::{Changes, Watch};
+use super::shapes::{ShapeCache, corners};
+use super::source::{Kind, Source, friction, is_active};
+use super::surfaces::Palette;
+use crate::convert::{affine, describe, dvec3, yaw_of};
+use crate::nodes::map::SurefootMap;
+use crate::nodes::platform::{Route, SurefootPlatform};
+use glam::{DAffine3, DVec3};
+use godot::classes::{CollisionObject3D, ConcavePolygonShape3D, CsgShape3D, GridMap, Mesh, MeshLibrary, Shape3D};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::Arc;
+use surefoot_sim::level::{Collider, ColliderId, Motion, Shape, SharedShape, Surface, Track, validate_transform};
+use surefoot_sim::map::Spawn;
+
+#[derive(Clone)]
+pub struct Platform {
+    node: InstanceId,
+    pub route: Route,
+    track: Arc<Track>,
+    /// The part of the body's transform that does not move.
+    pub rest: DAffine3,
+}
+
+#[derive(Default)]
+pub struct Folded {
+    pub colliders: Vec<Collider>,
+    pub spawns: Vec<Spawn>,
+    pub platform: Option<Platform>,
+    /// The resources that it was made from.
+    pub watches: Vec<Rc<Watch>>,
+    /// What has been reported of it, so that a body that keeps moving does not repeat itself.
+    warnings: BTreeSet<String>,
+}
+
+pub struct Folder<'a> {
+    source: &'a Source,
+    to_world: &'a DAffine3,
+    /// From the node to the world.
+    placement: DAffine3,
+    shapes: &'a mut ShapeCache,
+    changes: &'a Changes,
+    layers: u32,
+    motion: Motion,
+    folded: Folded,
+}
+
+impl<'a> Folder<'a> {
+    pub fn new(source: &'a Source, to_world: &'a DAffine3, shapes: &'a mut ShapeCache, changes: &'a Changes) -> Self {
+        let placement = *to_world * affine(source.node.get_global_transform());
+        Self {
+            source,
+            to_world,
+            placement,
+            shapes,
+            changes,
+            layers: 0,
+            motion: Motion::Fixed,
+            folded: Folded::default(),
+        }
+    }
+
+    pub fn fold(mut self) -> Folded {
+        let node = self.source.node.clone();
+        match self.source.kind {
+            Kind::Body { driven } => self.body(node.cast(), driven),
+            Kind::Csg => self.csg(node.cast()),
+            Kind::Grid => self.grid(node.cast()),
+            Kind::Map => self.map(&node.cast::<SurefootMap>().bind()),
+            Kind::Spawn => self.spawn(DAffine3::IDENTITY),
+        }
+        self.folded
+    }
+
+    fn warn(&mut self, node: &Node, problem: String) {
+        let warning = format!("{} {problem}", describe(node));
+        if !self.source.folded.warnings.contains(&warning) && !self.folded.warnings.contains(&warning) {
+            tracing::warn!("{warning}");
+        }
+        self.folded.warnings.insert(warning);
+    }
+
+    /// Adds a collider at `offset` from the node, or reports why `blamed` gives none.
+    fn add(
+        &mut self,
+        id: ColliderId,
+        shape: Result<SharedShape, String>,
+        offset: DAffine3,
+        surfaces: Vec<Surface>,
+        blamed: &Node,
+    ) {
+        let (transform, layers, motion) = (self.placement * offset, self.layers, self.motion.clone());
+        let surfaces = if surfaces == [Surface::DEFAULT] { Vec::new() } else { surfaces };
+        let collider = shape.map(|shape| Collider { id, shape, transform, layers, surfaces, motion });
+        match collider.and_then(|collider| collider.validate().map(|()| collider).map_err(|cause| cause.to_string())) {
+            Ok(collider) => self.folded.colliders.push(collider),
+            Err(cause) => self.warn(blamed, format!("does not block pawns, because {cause}")),
+        }
+    }
+
+    fn id(&self, part: u64) -> ColliderId {
+        ColliderId::of(&self.source.path, part)
+    }
+
+    fn palette(&mut self, node: Gd<Node>) -> Palette {
+        Palette::of(node, friction(&self.source.node), &self.placement, self.changes, &mut self.folded.watches)
+    }
+
+    fn shape(&mut self, shape: &Gd<Shape3D>, surfaces: Vec<u8>) -> Result<SharedShape, String> {
+        let (shape, watch) = self.shapes.shape(shape, surfaces);
+        self.folded.watches.push(watch);
+        shape
+    }
+
+    fn spawn(&mut self, offset: DAffine3) {
+        let placement = self.placement * offset;
+        match validate_transform(&placement) {
+            Ok(()) => self.folded.spawns.push(Spawn { position: placement.translation, yaw: yaw_of(&placement) }),
+            Err(cause) => self.warn(&self.source.node.clone(), format!("is no spawn point, because {cause}")),
+        }
+    }
+
+    fn body(&mut self, body: Gd<CollisionObject3D>, driven: bool) {
+        self.layers = body.get_collision_layer();
+        self.motion = if driven { Motion::Driven } else { Motion::Fixed };
+        self.folded.platform = self.platform();
+        if let Some(platform) = &self.folded.platform {
+            (self.placement, self.motion) = (platform.rest, Motion::Track(platform.track.clone()));
+        }
+        let owners = body.get_shape_owners();
+        let is_used = |owner: &u32| is_active(&body) && !body.is_shape_owner_disabled(*owner);
+        for owner in owners.as_slice().iter().map(|&owner| owner as u32).filter(is_used) {
+            let node = body
+                .shape_owner_get_owner(owner)
+                .and_then(|node| node.try_cast::<Node>().ok())
+                .unwrap_or(body.clone().upcast());
+            let (palette, offset) = (self.palette(node.clone()), affine(body.shape_owner_get_transform(owner)));
+            for index in 0..body.shape_owner_get_shape_count(owner) {
+                let Some(shape) = body.shape_owner_get_shape(owner, index) else { continue };
+                let is_mesh = shape.clone().try_cast::<ConcavePolygonShape3D>().is_ok();
+                let shape =
+                    self.shape(&shape, if is_mesh { palette.triangles_of_body(&self.source.node) } else { Vec::new() });
+                self.add(
+                    self.id(u64::from(owner) << 32 | index as u64),
+                    shape,
+                    offset,
+                    palette.surfaces.clone(),
+                    &node,
+                );
+            }
+            if body.shape_owner_get_shape_count(owner) == 0 {
+                self.warn(&node, "does not block pawns, because it has no shape".into());
+            }
+        }
+    }
+
+    /// A platform is recorded once, since from then on the world moves it.
+    fn platform(&mut self) -> Option<Platform> {
+        let node = self.changes.modifier::<SurefootPlatform>(self.source.id)?;
+        if let Some(known) = self.source.folded.platform.as_ref().filter(|known| known.node == node.instance_id()) {
+            return Some(known.clone());
+        }
+        let route = node.bind().route();
+        let mut route = route.map_err(|cause| self.warn(&node, format!("cannot move, because {cause}"))).ok()?;
+        let (track, rest) = route.bake(self.to_world);
+        if track.poses.iter().all(|pose| *pose == track.poses[0]) {
+            self.warn(&node, "stands still, because its animation does not move the body".into());
+        }
+        Some(Platform { node: node.instance_id(), route, track: track.into(), rest })
+    }
+
+    fn csg(&mut self, csg: Gd<CsgShape3D>) {
+        if !csg.is_root_shape() || !csg.is_using_collision() {
+            return;
+        }
+        self.layers = csg.get_collision_layer();
+        let palette = self.palette(csg.clone().upcast());
+        let Some(mesh) = csg.get_meshes().get(1).and_then(|mesh| mesh.try_to::<Gd<Mesh>>().ok()) else {
+            return self.warn(&csg, "does not block pawns, because it has no mesh".into());
+        };
+        let indices = palette.triangles(&mesh, |part| mesh.surface_get_material(part));
+        let (shape, watch) = self.shapes.get(mesh.clone().upcast(), indices, |indices| {
+            Ok(Shape::from_faces(
+                (0..mesh.get_surface_count()).flat_map(|part| corners(&mesh, part)).collect(),
+                indices,
+            ))
+        });
+        self.folded.watches.push(watch);
+        self.add(self.id(0), shape, DAffine3::IDENTITY, palette.surfaces, &csg);
+    }
+
+    fn grid(&mut self, grid: Gd<GridMap>) {
+        let Some(library) = grid.get_mesh_library() else { return };
+        self.layers = grid.get_collision_layer();
+        self.folded.watches.push(Watch::new(&library));
+        let (palette, mut items) = (self.palette(grid.clone().upcast()), FxHashMap::default());
+        let scale = DAffine3::from_scale(DVec3::splat(grid.get_cell_scale().into()));
+        for cell in grid.get_used_cells().iter_shared() {
+            let item = grid.get_cell_item(cell);
+            let (surface, shapes) = items.entry(item).or_insert_with(|| self.item(&library, item, &palette));
+            let turn = affine(Transform3D::new(grid.get_cell_item_basis(cell), Vector3::ZERO));
+            let placement = DAffine3::from_translation(dvec3(grid.map_to_local(cell))) * turn * scale;
+            // Godot keeps a cell's coordinates in 16 bits each.
+            let key =
+                [cell.x, cell.y, cell.z].iter().fold(0, |key, &coordinate| key << 16 | u64::from(coordinate as u16));
+            for (index, (shape, offset)) in (0..).zip(shapes.iter()) {
+                self.add(self.id(key << 16 | index), shape.clone(), placement * *offset, vec![surface.clone()], &grid);
+            }
+        }
+    }
+
+    fn item(
+        &mut self,
+        library: &Gd<MeshLibrary>,
+        item: i32,
+        palette: &Palette,
+    ) -> (Surface, Vec<(Result<SharedShape, String>, DAffine3)>) {
+        if !library.get_item_list().contains(item) {
+            return Default::default();
+        }
+        let parts: Vec<_> = library.get_item_shapes(item).iter_shared().collect();
+        let shapes = parts.as_chunks().0.iter().filter_map(|[shape, offset]| {
+            Some((self.shape(&shape.try_to().ok()?, Vec::new()), affine(offset.try_to().ok()?)))
+        });
+        (
+            palette.surfaces[usize::from(palette.index(&library.get_item_name(item).to_string()))].clone(),
+            shapes.collect(),
+        )
+    }
+
+    fn map(&mut self, map: &SurefootMap) {
+        self.layers = map.collision_layer;
+        let node = self.source.node.clone();
+        for collider in &map.colliders {
+            let turned = |surface: &Surface| surface.turned(&self.placement);
+            let surfaces = collider.surfaces.iter().map(turned).collect();
+            self.add(self.id(collider.id.0), Ok(collider.shape.clone()), collider.transform, surfaces, &node);
+        }
+        for spawn in &map.spawns {
+            self.spawn(DAffine3::from_translation(spawn.position) * DAffine3::from_rotation_y(spawn.yaw));
+        }
+    }
+}

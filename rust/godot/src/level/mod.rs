@@ -1,0 +1,192 @@
+//! Keeps a world's description of its collision in step with the nodes below it.
+
+mod changes;
+mod fold;
+mod shapes;
+mod source;
+mod surfaces;
+
+pub use changes::{Changes, Connection};
+
+use crate::nodes::mover::CharacterMover;
+use crate::nodes::platform::Route;
+use crate::world::SurefootWorld;
+use fold::Folder;
+use glam::DAffine3;
+use godot::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use shapes::ShapeCache;
+use source::{Kind, Source};
+use std::collections::BTreeSet;
+use surefoot_sim::level::{ColliderId, Edit};
+use surefoot_sim::map::Spawn;
+
+/// A node in this group, and all below it, is not collision for pawns.
+pub const IGNORE_GROUP: &str = "surefoot_ignore";
+
+/// Godot has no signal for most changes to a body, so they are polled. Bodies that can move, or did of late, are checked
+/// on every frame. Of the rest, a frame checks this many, or more where it takes that to see each in `LONGEST_ROUND`.
+const LEAST_CHECKS: usize = 64;
+const LONGEST_ROUND_FRAMES: usize = 6;
+const RESTLESS_FRAMES: u64 = 120;
+
+/// What one look at the scene found.
+#[derive(Default)]
+pub struct Update {
+    pub edits: Vec<Edit>,
+    /// All of them, if any has changed.
+    pub spawns: Option<Vec<Spawn>>,
+    pub movers: Vec<Gd<CharacterMover>>,
+}
+
+#[derive(Default)]
+pub struct Level {
+    sources: Vec<Source>,
+    indices: FxHashMap<InstanceId, usize>,
+    paths: FxHashSet<String>,
+    restless: BTreeSet<InstanceId>,
+    platforms: BTreeSet<InstanceId>,
+    shapes: ShapeCache,
+    cursor: usize,
+    frame: u64,
+    spawns_changed: bool,
+}
+
+/// Whether `node` is part of `world`'s level: not of another world, of a pawn, or of something ignored.
+fn belongs(node: &Gd<Node>, world: &Gd<Node3D>) -> bool {
+    for (depth, node) in std::iter::successors(Some(node.clone()), |node| node.get_parent()).enumerate() {
+        if node.instance_id() == world.instance_id() {
+            return true;
+        }
+        let is_in_pawn = depth > 0 && node.clone().try_cast::<CharacterMover>().is_ok();
+        if is_in_pawn || node.is_in_group(IGNORE_GROUP) || node.try_cast::<SurefootWorld>().is_ok() {
+            break;
+        }
+    }
+    false
+}
+
+fn descendants(root: Gd<Node>) -> impl Iterator<Item = Gd<Node>> {
+    let mut pending = vec![root];
+    std::iter::from_fn(move || {
+        let node = pending.pop()?;
+        pending.extend((0..node.get_child_count()).rev().filter_map(|index| node.get_child(index)));
+        Some(node)
+    })
+}
+
+impl Level {
+    /// Takes in the nodes that have come, gone or been flagged. With `poll`, also looks for quieter changes.
+    pub fn update(&mut self, world: &Gd<Node3D>, changes: &Changes, poll: bool) -> Update {
+        let mut update = Update::default();
+        let (removed, added, flagged) = changes.take();
+        if !poll && removed.is_empty() && added.is_empty() && flagged.is_empty() {
+            return update;
+        }
+        removed.into_iter().for_each(|id| self.remove(id, &mut update.edits));
+        let living = |id| Gd::<Node>::try_from_instance_id(id).ok().filter(|node| node.is_inside_tree());
+        let mut due = Vec::new();
+        for node in
+            added.into_iter().filter_map(living).chain(flagged.into_iter().filter_map(living).flat_map(descendants))
+        {
+            match (node.clone().try_cast::<CharacterMover>(), Kind::of(&node)) {
+                (Ok(mover), _) => update.movers.extend(belongs(&node, world).then_some(mover)),
+                (_, Some(kind)) if belongs(&node, world) => due.push(self.add(node.cast(), kind, world)),
+                _ => self.remove(node.instance_id(), &mut update.edits),
+            }
+        }
+        let mut due: Vec<_> = due.iter().filter_map(|id| self.indices.get(id).copied()).collect();
+        if poll {
+            self.frame += 1;
+            let count = (self.sources.len().div_ceil(LONGEST_ROUND_FRAMES).max(LEAST_CHECKS)).min(self.sources.len());
+            self.restless.retain(|id| self.sources[self.indices[id]].restless_until > self.frame);
+            due.extend(self.restless.iter().map(|id| self.indices[id]));
+            due.extend((self.cursor..self.cursor + count).map(|index| index % self.sources.len()));
+            self.cursor = (self.cursor + count).checked_rem(self.sources.len()).unwrap_or(0);
+        }
+        let to_world = crate::convert::affine(world.get_global_transform()).inverse();
+        due.into_iter().for_each(|index| self.check(index, &to_world, changes, &mut update.edits));
+        if !update.edits.is_empty() {
+            self.shapes.forget_unused();
+        }
+        update.spawns = std::mem::take(&mut self.spawns_changed).then(|| self.spawns());
+        update
+    }
+
+    fn add(&mut self, node: Gd<Node3D>, kind: Kind, world: &Gd<Node3D>) -> InstanceId {
+        let id = node.instance_id();
+        match self.indices.get(&id) {
+            Some(&index) => self.sources[index].invalidate(),
+            None => {
+                // The path names the colliders on every peer. A renamed node may still hold the one that this has now.
+                let mut path = world.get_path_to(&node).to_string();
+                while !self.paths.insert(path.clone()) {
+                    path.push('+');
+                }
+                self.indices.insert(id, self.sources.len());
+                self.sources.push(Source::new(node, kind, path));
+            }
+        }
+        id
+    }
+
+    fn remove(&mut self, id: InstanceId, edits: &mut Vec<Edit>) {
+        let Some(index) = self.indices.remove(&id) else { return };
+        let source = self.sources.swap_remove(index);
+        if let Some(moved) = self.sources.get(index) {
+            self.indices.insert(moved.id, index);
+        }
+        self.paths.remove(&source.path);
+        self.restless.remove(&id);
+        self.platforms.remove(&id);
+        self.spawns_changed |= !source.folded.spawns.is_empty();
+        edits.extend(source.folded.colliders.iter().map(|collider| Edit::Remove(collider.id)));
+    }
+
+    fn check(&mut self, index: usize, to_world: &DAffine3, changes: &Changes, edits: &mut Vec<Edit>) {
+        let source = &mut self.sources[index];
+        let is_new = source.restless_until == 0;
+        if !source.node.is_instance_valid() || !source.node.is_inside_tree() || !source.has_changed(self.frame) {
+            return;
+        }
+        let folded = Folder::new(source, to_world, &mut self.shapes, changes).fold();
+        self.spawns_changed |= folded.spawns != source.folded.spawns;
+        source.replace(folded, edits);
+        source.restless_until = match source.kind {
+            Kind::Body { driven: true } => u64::MAX,
+            _ if is_new => 1,
+            _ => self.frame + RESTLESS_FRAMES,
+        };
+        self.restless.insert(source.id);
+        if source.folded.platform.is_some() {
+            self.platforms.insert(source.id);
+        }
+    }
+
+    /// In tree order, so that every run agrees on which is first.
+    fn spawns(&self) -> Vec<Spawn> {
+        let has_spawns = |source: &&Source| {
+            !source.folded.spawns.is_empty() && source.node.is_instance_valid() && source.node.is_inside_tree()
+        };
+        let mut sources: Vec<_> = self.sources.iter().filter(has_spawns).collect();
+        sources.sort_by(|a, b| a.node.is_greater_than(&b.node).cmp(&b.node.is_greater_than(&a.node)));
+        sources.iter().flat_map(|source| source.folded.spawns.iter().copied()).collect()
+    }
+
+    /// The whole level, for a server that starts empty.
+    pub fn everything(&self) -> Update {
+        let colliders = self.sources.iter().flat_map(|source| &source.folded.colliders);
+        Update { edits: colliders.cloned().map(Edit::Put).collect(), spawns: Some(self.spawns()), movers: Vec::new() }
+    }
+
+    /// Each platform's route, the part of its transform that does not move, and one of its colliders.
+    pub fn platforms(&self) -> Vec<(Route, DAffine3, Option<ColliderId>)> {
+        let folded = self.platforms.iter().map(|id| &self.sources[self.indices[id]].folded);
+        let platform = |it: &fold::Folded| {
+            it.platform
+                .as_ref()
+                .map(|platform| (platform.route.clone(), platform.rest, it.colliders.first().map(|it| it.id)))
+        };
+        folded.filter_map(platform).collect()
+    }
+}

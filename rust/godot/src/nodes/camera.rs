@@ -1,0 +1,112 @@
+use super::mover::{CharacterMover, eye_transform};
+use super::mover_link::SharedLink;
+use godot::classes::input::MouseMode;
+use godot::classes::node::InternalMode;
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{AudioListener3D, Camera3D, ICamera3D, Input, InputEvent, InputEventMouseButton};
+use godot::prelude::*;
+
+/// A first-person camera. Make it a child of a `CharacterMover`: it follows the eyes, smooths steps and becomes
+/// current when that mover is the local player's.
+#[derive(GodotClass)]
+#[class(init, base = Camera3D)]
+pub struct SurefootCamera {
+    /// Captures the mouse when it becomes current or is clicked on, and frees it on `ui_cancel`.
+    #[export]
+    #[init(val = true)]
+    capture_mouse: bool,
+
+    link: Option<SharedLink>,
+    /// It stays at the true eyes, so that smoothing the view moves no sound.
+    listener: Option<Gd<AudioListener3D>>,
+    was_local: bool,
+    /// As set in the scene, for a pawn of scale 1.
+    unscaled_near: f32,
+    base: Base<Camera3D>,
+}
+
+#[godot_api]
+impl ICamera3D for SurefootCamera {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::READY => self.attach(),
+            Node3DNotification::PROCESS => self.follow(),
+            Node3DNotification::EXIT_TREE => self.set_local(false),
+            _ => {}
+        }
+    }
+
+    fn unhandled_input(&mut self, event: Gd<InputEvent>) {
+        if !self.was_local || !self.base().is_current() {
+            return;
+        }
+        if event.is_action_pressed("ui_cancel") {
+            self.set_mouse_mode(MouseMode::VISIBLE);
+        } else if event.is_pressed() && event.try_cast::<InputEventMouseButton>().is_ok() {
+            self.set_mouse_mode(MouseMode::CAPTURED);
+        }
+    }
+}
+
+impl SurefootCamera {
+    fn attach(&mut self) {
+        let Some(mover) = self.base().get_parent().and_then(|parent| parent.try_cast::<CharacterMover>().ok()) else {
+            return tracing::error!("{} must be a child of a CharacterMover", crate::convert::describe(&self.base()));
+        };
+        self.link = Some(mover.bind().link.clone());
+        self.unscaled_near = self.base().get_near();
+        let listener = self.listener.insert(AudioListener3D::new_alloc()).clone();
+        self.base_mut().add_child_ex(&listener).internal(InternalMode::BACK).done();
+        // Godot makes the first camera in a viewport current, whoever's it is.
+        self.base_mut().clear_current_ex().enable_next(false).done();
+        self.base_mut().set_process(true);
+        self.follow();
+    }
+
+    fn follow(&mut self) {
+        let Some(link) = self.link.clone() else { return };
+        let (appearance, is_local, field_of_view) = {
+            let link = link.borrow();
+            (link.appearance, link.is_local, link.field_of_view)
+        };
+        self.set_local(is_local);
+        let view = eye_transform(&appearance, appearance.view_offset);
+        self.base_mut().set_transform(view);
+        let near = self.unscaled_near * appearance.scale as f32;
+        if self.base().get_near() != near {
+            self.base_mut().set_near(near);
+        }
+        if let Some(degrees) = field_of_view.filter(|degrees| *degrees != self.base().get_fov()) {
+            self.base_mut().set_fov(degrees);
+        }
+
+        let is_current = self.base().is_current();
+        let nobody_listens =
+            self.base().get_viewport().is_some_and(|viewport| viewport.get_audio_listener_3d().is_none());
+        let Some(listener) = &mut self.listener else { return };
+        if is_current && nobody_listens {
+            listener.make_current();
+        } else if !is_current && listener.is_current() {
+            listener.clear_current();
+        }
+        if is_current {
+            listener.set_position(view.affine_inverse() * eye_transform(&appearance, 0.0).origin);
+        }
+    }
+
+    fn set_local(&mut self, is_local: bool) {
+        if std::mem::replace(&mut self.was_local, is_local) == is_local {
+            return;
+        }
+        if is_local {
+            self.base_mut().make_current();
+        }
+        self.set_mouse_mode(if is_local { MouseMode::CAPTURED } else { MouseMode::VISIBLE });
+    }
+
+    fn set_mouse_mode(&self, mode: MouseMode) {
+        if self.capture_mouse {
+            Input::singleton().set_mouse_mode(mode);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! The classes that a game builds with, other than the world itself.
+
+pub mod camera;
+pub mod command;
+pub mod loose;
+pub mod map;
+pub mod map_scene;
+pub mod mover;
+pub mod mover_link;
+pub mod platform;
+pub mod settings;
+pub mod spawn;
+pub mod surface;
+
+use crate::convert::ancestor;
+use crate::world::SurefootWorld;
+use godot::prelude::*;
+
+/// The editor's warning for a node that does nothing outside a world. A scene's root is assumed to end up in one.
+fn needs_world(node: &Node) -> PackedStringArray {
+    let is_misplaced = ancestor::<SurefootWorld>(node).is_none() && node.get_owner().is_some();
+    is_misplaced
+        .then(|| GString::from("This node works only as a descendant of a SurefootWorld."))
+        .into_iter()
+        .collect()
+}
+
+pub fn in_editor() -> bool {
+    godot::classes::Engine::singleton().is_editor_hint()
+}

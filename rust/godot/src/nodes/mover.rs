@@ -1,0 +1,337 @@
+use super::mover_link::{Link, SharedLink};
+use crate::convert::{describe, dvec3, vector3};
+use glam::{DVec3, dvec2};
+use godot::classes::node::PhysicsInterpolationMode;
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{AnimatableBody3D, CapsuleShape3D, IAnimatableBody3D};
+use godot::global::Error;
+use godot::prelude::*;
+use surefoot_session::Appearance;
+use surefoot_sim::level::WORLD_EXTENT;
+use surefoot_sim::mover::{Buttons, MAX_SCALE, MIN_SCALE};
+
+/// A pawn that a `SurefootWorld` moves, with its origin at the feet.
+///
+/// It has a capsule of its own, which areas and ray casts see. `collision_mask` picks the layers that block it.
+#[derive(GodotClass)]
+#[class(tool, base = AnimatableBody3D)]
+pub struct CharacterMover {
+    /// Whether the keyboard, mouse and gamepad steer it, on the machine that it belongs to.
+    #[export]
+    #[var(get = reads_device_input, set = set_read_device_input)]
+    read_device_input: PhantomVar<bool>,
+    /// In m/s. On the ground it is level, and relative to the platform underfoot. Only the server can set it.
+    #[var(get = get_velocity, set = set_velocity)]
+    velocity: PhantomVar<Vector3>,
+    /// A frozen pawn can look around, but neither moves nor falls. Only the server can set it.
+    #[var(get = is_frozen, set = set_frozen)]
+    frozen: PhantomVar<bool>,
+    /// Whether it flies through everything. Only the server can set it.
+    #[var(get = is_noclip, set = set_noclip)]
+    noclip: PhantomVar<bool>,
+    /// Its size, within `server.playerScale.min` and `max`. It grows only where it fits. Only the server can set it.
+    #[export(range = (0.01, 100.0, 0.01, exp))]
+    #[var(get = get_body_scale, set = set_body_scale)]
+    body_scale: PhantomVar<f64>,
+    /// The peer id of its player, or 0 if it is nobody's.
+    #[var(get = get_player_id, no_set)]
+    player_id: PhantomVar<i64>,
+    /// Its player's name, as plain text.
+    #[var(get = get_player_name, no_set)]
+    player_name: PhantomVar<GString>,
+
+    pub link: SharedLink,
+    capsule: Option<(u32, Gd<CapsuleShape3D>)>,
+    base: Base<AnimatableBody3D>,
+}
+
+#[godot_api]
+impl IAnimatableBody3D for CharacterMover {
+    fn init(base: Base<AnimatableBody3D>) -> Self {
+        let mut body = base.to_init_gd();
+        // The world places it on every frame, and neither of these may move it again.
+        body.set_sync_to_physics(false);
+        body.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
+        Self {
+            read_device_input: PhantomVar::default(),
+            velocity: PhantomVar::default(),
+            frozen: PhantomVar::default(),
+            noclip: PhantomVar::default(),
+            body_scale: PhantomVar::default(),
+            player_id: PhantomVar::default(),
+            player_name: PhantomVar::default(),
+            link: SharedLink::default(),
+            capsule: None,
+            base,
+        }
+    }
+
+    // A notification, unlike `enter_tree`, still arrives when a game's script extends the class.
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE => {
+                let mut link = self.link.borrow_mut();
+                (link.in_tree, link.entered_tree) = (true, true);
+                drop(link);
+                self.fit_capsule();
+            }
+            Node3DNotification::EXIT_TREE => self.link.borrow_mut().in_tree = false,
+            _ => {}
+        }
+    }
+}
+
+#[godot_api]
+impl CharacterMover {
+    #[constant]
+    const BUTTON_JUMP: u32 = Buttons::JUMP.bits();
+    #[constant]
+    const BUTTON_CROUCH: u32 = Buttons::CROUCH.bits();
+    #[constant]
+    const BUTTON_SPRINT: u32 = Buttons::SPRINT.bits();
+
+    /// It jumped. Like the other signals, this fires once on every peer, and never again on a replay.
+    #[signal]
+    fn jumped();
+
+    /// It came down at `speed`, in m/s.
+    #[signal]
+    fn landed(speed: f32);
+
+    /// It took a step on a surface with this tag, which is empty if the surface has none.
+    #[signal]
+    fn footstep(surface: GString);
+
+    /// Something that moves has squeezed it against the level, and is passing through it.
+    #[signal]
+    fn crushed();
+
+    /// On the server: it fell below `world.killHeight` and has been put back at a spawn point.
+    #[signal]
+    fn fell();
+
+    /// Steers it until the next call. `movement` is as from `Input.get_vector`, so `(0, -1)` is forward. Angles are in
+    /// radians, and `buttons` combines the `BUTTON_` constants.
+    #[func]
+    fn set_input(&self, movement: Vector2, yaw: f64, pitch: f64, buttons: i64) {
+        if !(movement.is_finite() && yaw.is_finite() && pitch.is_finite()) {
+            self.refuse("set_input", "its arguments must be finite", Error::ERR_INVALID_PARAMETER);
+            return;
+        }
+        let (mut link, buttons) = (self.link.borrow_mut(), Buttons::from_bits_retain(buttons as u32));
+        let down = link.requests.input.map_or(buttons, |input| input.4 | buttons);
+        link.requests.input = Some((dvec2(movement.x.into(), movement.y.into()), yaw, pitch, buttons, down));
+    }
+
+    /// Puts it at rest at a global position, and turns its player's view to `yaw` if that is given. Server only.
+    #[func(gd_self)]
+    fn teleport(mut this: Gd<Self>, position: Vector3, #[opt(default = f64::NAN)] yaw: f64) -> Error {
+        let result = this.bind().request(
+            "teleport",
+            dvec3(position).with_x(if yaw.is_infinite() { yaw } else { position.x.into() }),
+            |link| {
+                link.requests.teleport = Some((dvec3(position), Some(yaw).filter(|yaw| !yaw.is_nan())));
+                (link.requests.velocity, link.requests.respawn, link.appearance.velocity) = (None, false, DVec3::ZERO);
+            },
+        );
+        match result {
+            Error::OK if this.is_inside_tree() => this.set_global_position(position),
+            Error::OK => this.set_position(position),
+            _ => {}
+        }
+        result
+    }
+
+    /// Sends it back to a spawn point, or to where it was placed. Server only.
+    #[func]
+    fn respawn(&self) -> Error {
+        self.request("respawn", DVec3::ZERO, |link| {
+            (link.requests.respawn, link.requests.teleport, link.requests.velocity) = (true, None, None)
+        })
+    }
+
+    /// Adds `change` to its velocity, in m/s. An upward one lifts it off the ground. Server only.
+    #[func]
+    fn apply_impulse(&self, change: Vector3) -> Error {
+        let velocity = self.global_velocity() + dvec3(change);
+        self.request("apply_impulse", velocity, |link| link.requests.velocity = Some(velocity))
+    }
+
+    /// Whether it stands on walkable ground.
+    #[func]
+    fn is_on_floor(&self) -> bool {
+        self.appearance().floor_normal.is_some()
+    }
+
+    /// The normal of that ground, or zero in the air. For another peer's pawn on a client it is straight up.
+    #[func]
+    fn get_floor_normal(&self) -> Vector3 {
+        vector3(
+            self.link.borrow().world_to_global.transform_vector3(self.appearance().floor_normal.unwrap_or_default()),
+        )
+    }
+
+    #[func]
+    fn is_crouching(&self) -> bool {
+        self.appearance().crouched
+    }
+
+    #[func]
+    fn is_on_ladder(&self) -> bool {
+        self.appearance().on_ladder
+    }
+
+    /// How deep it is in water, from 0 (dry) to 3 (eyes under). A world without water gives 0.
+    #[func]
+    fn get_water_level(&self) -> i64 {
+        0
+    }
+
+    /// Whether it is the pawn of the player at this machine.
+    #[func]
+    fn is_local(&self) -> bool {
+        self.link.borrow().is_local
+    }
+
+    /// In radians; 0 faces -Z, and it grows to the left.
+    #[func]
+    fn get_yaw(&self) -> f64 {
+        self.appearance().yaw
+    }
+
+    /// In radians; positive looks up.
+    #[func]
+    fn get_pitch(&self) -> f64 {
+        self.appearance().pitch
+    }
+
+    /// Where its eyes are and which way they aim, globally. Step smoothing is left out, so use this for shots.
+    #[func]
+    fn get_eye_transform(&self) -> Transform3D {
+        self.base().get_global_transform() * eye_transform(&self.appearance(), 0.0)
+    }
+
+    /// In metres, at its present scale.
+    #[func]
+    fn get_hull_radius(&self) -> f64 {
+        self.appearance().radius
+    }
+
+    /// In metres, at its present scale and crouch.
+    #[func]
+    fn get_hull_height(&self) -> f64 {
+        self.appearance().height
+    }
+
+    #[func]
+    fn reads_device_input(&self) -> bool {
+        self.link.borrow().reads_devices
+    }
+
+    #[func]
+    fn set_read_device_input(&self, enabled: bool) {
+        self.link.borrow_mut().reads_devices = enabled;
+    }
+
+    #[func]
+    fn get_velocity(&self) -> Vector3 {
+        vector3(self.global_velocity())
+    }
+
+    #[func]
+    fn set_velocity(&self, velocity: Vector3) {
+        self.request("velocity", dvec3(velocity), |link| link.requests.velocity = Some(dvec3(velocity)));
+    }
+
+    #[func]
+    fn is_frozen(&self) -> bool {
+        self.link.borrow().requests.frozen.unwrap_or(self.appearance().frozen)
+    }
+
+    #[func]
+    fn set_frozen(&self, frozen: bool) {
+        self.request("frozen", DVec3::ZERO, |link| link.requests.frozen = Some(frozen));
+    }
+
+    #[func]
+    fn is_noclip(&self) -> bool {
+        self.link.borrow().requests.noclip.unwrap_or(self.appearance().noclip)
+    }
+
+    #[func]
+    fn set_noclip(&self, noclip: bool) {
+        self.request("noclip", DVec3::ZERO, |link| link.requests.noclip = Some(noclip));
+    }
+
+    #[func]
+    fn get_body_scale(&self) -> f64 {
+        self.link.borrow().requests.scale.unwrap_or(self.appearance().scale)
+    }
+
+    #[func]
+    fn set_body_scale(&mut self, scale: f64) {
+        self.request("body_scale", DVec3::splat(scale), |link| {
+            link.requests.scale = Some(scale.clamp(MIN_SCALE, MAX_SCALE))
+        });
+    }
+
+    #[func]
+    fn get_player_id(&self) -> i64 {
+        self.link.borrow().player_id.into()
+    }
+
+    #[func]
+    fn get_player_name(&self) -> GString {
+        self.link.borrow().player_name.clone()
+    }
+}
+
+/// The eyes in a mover's own axes, `offset` metres above their true height.
+pub fn eye_transform(appearance: &Appearance, offset: f64) -> Transform3D {
+    let basis = Basis::from_axis_angle(Vector3::RIGHT, appearance.pitch as f32);
+    Transform3D::new(basis, Vector3::UP * (appearance.eye_height + offset) as f32)
+}
+
+impl CharacterMover {
+    fn appearance(&self) -> Appearance {
+        self.link.borrow().appearance
+    }
+
+    fn global_velocity(&self) -> DVec3 {
+        let link = self.link.borrow();
+        link.requests.velocity.unwrap_or_else(|| link.world_to_global.transform_vector3(link.appearance.velocity))
+    }
+
+    /// Records a change of state for the world to make, if `numbers` are in range and this peer may make it.
+    fn request(&self, what: &str, numbers: DVec3, record: impl FnOnce(&mut Link)) -> Error {
+        if self.link.borrow().on_client {
+            self.refuse(what, "only the server can change a mover; ask it with an RPC", Error::ERR_UNAUTHORIZED)
+        } else if !numbers.abs().cmple(DVec3::splat(WORLD_EXTENT)).all() {
+            self.refuse(what, &format!("it takes finite numbers up to {WORLD_EXTENT}"), Error::ERR_INVALID_PARAMETER)
+        } else {
+            record(&mut self.link.borrow_mut());
+            Error::OK
+        }
+    }
+
+    fn refuse(&self, what: &str, cause: &str, error: Error) -> Error {
+        tracing::error!("{what} on {} was refused: {cause}", describe(&self.base()));
+        error
+    }
+
+    /// Makes the shape that Godot's physics sees match the hull.
+    pub fn fit_capsule(&mut self) {
+        let Appearance { radius, height, .. } = self.appearance();
+        let (owner, mut capsule) = self.capsule.take().unwrap_or_else(|| {
+            let (this, capsule) = (self.to_gd(), CapsuleShape3D::new_gd());
+            let owner = self.base_mut().create_shape_owner(&this);
+            self.base_mut().shape_owner_add_shape(owner, &capsule);
+            (owner, capsule)
+        });
+        capsule.set_radius(radius as f32);
+        capsule.set_height(height as f32);
+        self.base_mut()
+            .shape_owner_set_transform(owner, Transform3D::IDENTITY.translated(Vector3::UP * height as f32 / 2.0));
+        self.capsule = Some((owner, capsule));
+    }
+}

@@ -1,0 +1,204 @@
+use super::in_editor;
+use crate::convert::{affine, ancestor, transform};
+use crate::world::Runtime;
+use glam::DAffine3;
+use godot::classes::animation::LoopMode;
+use godot::classes::notify::NodeNotification;
+use godot::classes::{AnimatableBody3D, AnimationPlayer, Curve3D, Path3D, PathFollow3D};
+use godot::prelude::*;
+use surefoot_sim::level::{MAX_TRACK_POSES, Pose, Track};
+
+const POSES_PER_SECOND: f64 = 60.0;
+
+/// Makes its parent, an `AnimatableBody3D`, a platform that repeats an animation or follows a path on the world's
+/// clock. Every peer then knows where it will be, so riding it needs no corrections.
+///
+/// With nothing set, it uses a `PathFollow3D` above the body, or an `AnimationPlayer` or `Path3D` in or beside it.
+#[derive(GodotClass)]
+#[class(tool, init, base = Node)]
+pub struct SurefootPlatform {
+    #[export_group(name = "Animation")]
+    /// The player whose animation moves the body. The platform takes it over.
+    #[export]
+    animation_player: Option<Gd<AnimationPlayer>>,
+    /// If empty: the one that plays by itself, or else the first.
+    #[export]
+    animation: StringName,
+
+    #[export_group(name = "Path")]
+    /// The body goes round a closed path, and there and back on an open one.
+    #[export]
+    path: Option<Gd<Path3D>>,
+    /// Along the path.
+    #[export(range = (0.01, 20.0, 0.01, or_greater, suffix = "m/s"))]
+    #[init(val = 2.0)]
+    speed: f64,
+    /// At each end of an open path.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
+    #[init(val = 1.0)]
+    pause: f64,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for SurefootPlatform {
+    fn on_notification(&mut self, what: NodeNotification) {
+        if matches!(what, NodeNotification::ENTER_TREE | NodeNotification::EXIT_TREE)
+            && !in_editor()
+            && let Some((runtime, parent)) = Runtime::above(&self.base()).zip(self.base().get_parent())
+        {
+            runtime.changes.set_modifier(&parent, self.to_gd().upcast(), what == NodeNotification::ENTER_TREE);
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.route()
+            .err()
+            .map(|cause| GString::from(&format!("This platform cannot move: {cause}.")))
+            .into_iter()
+            .collect()
+    }
+}
+
+impl SurefootPlatform {
+    pub fn route(&self) -> Result<Route, String> {
+        let body = self.base().get_parent().and_then(|parent| parent.try_cast::<AnimatableBody3D>().ok());
+        let body = body.ok_or("its parent is not an AnimatableBody3D")?;
+        let follower = ancestor::<PathFollow3D>(&body);
+        let followed = follower.as_ref().and_then(|follower| follower.get_parent()?.try_cast::<Path3D>().ok());
+        let (player, path) = (self.animation_player.clone(), self.path.clone());
+        let (player, path) = (player.filter(Gd::is_instance_valid), path.filter(Gd::is_instance_valid));
+        let guide = match (player, path) {
+            (Some(player), _) => self.animated(player)?,
+            (None, Some(path)) => self.along(&path, follower.filter(|_| followed.as_ref() == Some(&path)))?,
+            (None, None) => match (near::<AnimationPlayer>(&body), followed, near::<Path3D>(&body)) {
+                (Some((player, true)), ..) | (Some((player, false)), None, None | Some((_, false))) => {
+                    self.animated(player)?
+                }
+                (_, Some(path), _) => self.along(&path, follower)?,
+                (.., Some((path, _))) => self.along(&path, None)?,
+                (None, None, None) => return Err("it has no AnimationPlayer or Path3D".into()),
+            },
+        };
+        let route = Route { body, guide };
+        let is_usable = (0.01..MAX_TRACK_POSES as f64 / POSES_PER_SECOND - 1.0).contains(&route.seconds());
+        if is_usable { Ok(route) } else { Err("one loop must take between 0.01 seconds and 36 minutes".into()) }
+    }
+
+    fn animated(&self, player: Gd<AnimationPlayer>) -> Result<Guide, String> {
+        let listed = player.get_animation_list().to_vec().into_iter().filter(|name| *name != "RESET");
+        let names = [
+            self.animation.to_string(),
+            player.get_autoplay().to_string(),
+            player.get_assigned_animation().to_string(),
+        ];
+        let name = names.into_iter().chain(listed.map(|name| name.to_string())).find(|name| !name.is_empty());
+        let name = StringName::from(&name.ok_or("its AnimationPlayer has no animation")?);
+        let animation = player.has_animation(&name).then(|| player.get_animation(&name)).flatten();
+        let animation = animation.ok_or_else(|| format!("its AnimationPlayer has no animation \"{name}\""))?;
+        let (length, rate) = (f64::from(animation.get_length()), f64::from(player.get_speed_scale()).abs());
+        Ok(Guide {
+            length,
+            rate,
+            pause: 0.0,
+            returns: animation.get_loop_mode() == LoopMode::PINGPONG,
+            kind: Kind::Animation(player, name),
+        })
+    }
+
+    fn along(&self, path: &Gd<Path3D>, follower: Option<Gd<PathFollow3D>>) -> Result<Guide, String> {
+        let curve = path
+            .get_curve()
+            .filter(|curve| curve.get_point_count() >= 2)
+            .ok_or("its Path3D has fewer than two points")?;
+        let ends = [0, curve.get_point_count() - 1].map(|index| curve.get_point_position(index));
+        let (length, returns) = (curve.get_baked_length().into(), !curve.is_closed() && ends[0] != ends[1]);
+        let kind = follower.map_or_else(|| Kind::Curve(curve, path.get_global_transform()), Kind::Follower);
+        Ok(Guide { length, rate: self.speed, pause: if returns { self.pause.max(0.0) } else { 0.0 }, returns, kind })
+    }
+}
+
+/// A child of `body` that is a `T` and true, or else a sibling and false.
+fn near<T: Inherits<Node>>(body: &Gd<AnimatableBody3D>) -> Option<(Gd<T>, bool)> {
+    let child = |node: Gd<Node>| node.get_children().iter_shared().find_map(|child| child.try_cast::<T>().ok());
+    child(body.clone().upcast()).map(|it| (it, true)).or_else(|| Some((child(body.get_parent()?)?, false)))
+}
+
+#[derive(Clone)]
+enum Kind {
+    Animation(Gd<AnimationPlayer>, StringName),
+    Follower(Gd<PathFollow3D>),
+    /// With the path's global transform from before the body moved, since the path may be its child.
+    Curve(Gd<Curve3D>, Transform3D),
+}
+
+#[derive(Clone)]
+struct Guide {
+    kind: Kind,
+    /// In seconds of animation or metres of path, and how much of that passes in a second.
+    length: f64,
+    rate: f64,
+    pause: f64,
+    /// It goes there and back, rather than round.
+    returns: bool,
+}
+
+/// How a platform's nodes move with time.
+#[derive(Clone)]
+pub struct Route {
+    body: Gd<AnimatableBody3D>,
+    guide: Guide,
+}
+
+impl Route {
+    fn seconds(&self) -> f64 {
+        let Guide { length, rate, pause, returns, .. } = self.guide;
+        (length / rate + pause) * if returns { 2.0 } else { 1.0 }
+    }
+
+    /// Puts the nodes where they are at `seconds` into the loop.
+    fn pose_nodes(&mut self, seconds: f64) {
+        let Guide { length, rate, pause, returns, .. } = self.guide;
+        let outward = if returns { seconds.min(self.seconds() + pause - seconds) } else { seconds };
+        // The very end would wrap round to the start.
+        let along = ((outward - pause) * rate).clamp(0.0, length * (1.0 - 1.0e-7));
+        match &mut self.guide.kind {
+            Kind::Animation(player, _) if player.is_instance_valid() => {
+                player.seek_ex(along).update(true).update_only(true).done()
+            }
+            Kind::Follower(follower) if follower.is_instance_valid() => follower.set_progress(along as f32),
+            Kind::Curve(curve, placement) => {
+                self.body.set_global_position(*placement * curve.sample_baked_ex().offset(along as f32).done())
+            }
+            _ => {}
+        }
+    }
+
+    /// Takes over the nodes and records their motion. Also returns the part of the body's transform that does not move.
+    pub fn bake(&mut self, to_world: &DAffine3) -> (Track, DAffine3) {
+        self.body.set_sync_to_physics(false);
+        self.body.set_physics_interpolation_mode(godot::classes::node::PhysicsInterpolationMode::OFF);
+        if let Kind::Animation(player, name) = &mut self.guide.kind {
+            player.play_ex().name(&*name).done();
+            player.pause();
+        }
+        let (seconds, spans) = (self.seconds(), (self.seconds() * POSES_PER_SECOND).ceil());
+        let mut scale = glam::DVec3::ONE;
+        let poses = (0..=spans as u32).map(|index| {
+            self.pose_nodes(seconds * f64::from(index) / spans);
+            let (own_scale, rotation, position) =
+                (*to_world * affine(self.body.get_global_transform())).to_scale_rotation_translation();
+            scale = own_scale;
+            Pose { position: position.as_vec3(), rotation: rotation.normalize().as_quat() }
+        });
+        (Track { seconds, poses: poses.collect() }, DAffine3::from_scale(scale))
+    }
+
+    /// Draws it at `time` on the world's clock. `placement` is where the server's track has it, globally.
+    pub fn show(&mut self, time: f64, placement: Option<DAffine3>) {
+        if self.body.is_instance_valid() && self.body.is_inside_tree() {
+            self.pose_nodes(time.rem_euclid(self.seconds()));
+            placement.into_iter().for_each(|placement| self.body.set_global_transform(transform(placement)));
+        }
+    }
+}

@@ -1,0 +1,113 @@
+use super::loose::MaterialsByName;
+use crate::convert::vec3;
+use crate::world::Runtime;
+use godot::classes::notify::NodeNotification;
+use godot::prelude::*;
+use surefoot_sim::level::Surface;
+
+/// What a surface is like underfoot. A `SurefootSurface` node puts it on collision.
+#[derive(GodotClass)]
+#[class(tool, init, base = Resource)]
+pub struct SurefootMaterial {
+    /// Scales acceleration and friction: 1 is full grip and ice is about 0.12. Below 0, the body's `PhysicsMaterial` or
+    /// else `world.surfaceFriction` decides.
+    #[export(range = (-1.0, 2.0, 0.01, or_greater))]
+    #[var(set = set_grip)]
+    #[init(val = -1.0)]
+    grip: f32,
+    /// What `CharacterMover.footstep` reports, such as "metal".
+    #[export]
+    #[var(set = set_tag)]
+    tag: GString,
+    /// Makes upright faces a ladder.
+    #[export]
+    #[var(set = set_climbable)]
+    climbable: bool,
+    /// If not zero, makes it a jump pad that gives this velocity, in m/s and in the axes of the node that it is on.
+    #[export]
+    #[var(set = set_launch_velocity)]
+    launch_velocity: Vector3,
+    base: Base<Resource>,
+}
+
+#[godot_api]
+impl SurefootMaterial {
+    #[func]
+    fn set_grip(&mut self, grip: f32) {
+        self.grip = grip;
+        self.base_mut().emit_changed();
+    }
+
+    #[func]
+    fn set_tag(&mut self, tag: GString) {
+        self.tag = tag;
+        self.base_mut().emit_changed();
+    }
+
+    #[func]
+    fn set_climbable(&mut self, climbable: bool) {
+        self.climbable = climbable;
+        self.base_mut().emit_changed();
+    }
+
+    #[func]
+    fn set_launch_velocity(&mut self, velocity: Vector3) {
+        self.launch_velocity = velocity;
+        self.base_mut().emit_changed();
+    }
+
+    /// Its launch is still in the node's axes.
+    pub fn surface(&self) -> Surface {
+        let grip = Some(self.grip).filter(|grip| *grip >= 0.0 || grip.is_nan());
+        Surface { grip, tag: self.tag.to_string(), climbable: self.climbable, launch: vec3(self.launch_velocity) }
+    }
+}
+
+/// Gives a `SurefootMaterial` to all collision in and below its parent: a shape, a body, a CSG root, a `GridMap` or a
+/// whole imported scene. The nearest one wins.
+#[derive(GodotClass)]
+#[class(init, base = Node)]
+pub struct SurefootSurface {
+    /// For everything that `by_name` does not name.
+    #[export]
+    #[var(set = set_material)]
+    pub material: Option<Gd<SurefootMaterial>>,
+    /// For triangles by the name of the material that they are drawn with, and for `GridMap` cells by their item's name.
+    #[export]
+    #[var(set = set_by_name)]
+    pub by_name: MaterialsByName,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for SurefootSurface {
+    fn on_notification(&mut self, what: NodeNotification) {
+        match what {
+            NodeNotification::ENTER_TREE => self.announce(true),
+            NodeNotification::EXIT_TREE => self.announce(false),
+            _ => {}
+        }
+    }
+}
+
+#[godot_api]
+impl SurefootSurface {
+    #[func]
+    fn set_material(&mut self, material: Option<Gd<SurefootMaterial>>) {
+        self.material = material;
+        self.announce(true);
+    }
+
+    #[func]
+    fn set_by_name(&mut self, by_name: AnyDictionary) {
+        self.by_name.0 = by_name;
+        self.announce(true);
+    }
+
+    fn announce(&self, present: bool) {
+        let Some(parent) = self.base().get_parent().filter(|_| self.base().is_inside_tree()) else { return };
+        if let Some(runtime) = Runtime::above(&self.base()) {
+            runtime.changes.set_modifier(&parent, self.to_gd().upcast(), present);
+        }
+    }
+}

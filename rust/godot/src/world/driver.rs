@@ -1,0 +1,48 @@
+use super::Runtime;
+use godot::classes::input::MouseMode;
+use godot::classes::{Input, InputEvent, InputEventMouseMotion};
+use godot::prelude::*;
+use std::rc::{Rc, Weak};
+
+/// A world's hidden child. It holds the spawned players, and takes the callbacks that a game's script on the world
+/// would otherwise override.
+#[derive(GodotClass)]
+#[class(init, internal, base = Node3D)]
+pub struct SurefootDriver {
+    runtime: Weak<Runtime>,
+    /// Since the last frame, in screen pixels.
+    mouse: Vector2,
+    base: Base<Node3D>,
+}
+
+impl SurefootDriver {
+    pub fn new(runtime: &Rc<Runtime>) -> Gd<Self> {
+        /// Ahead of a game's own nodes, so that they see this frame's positions.
+        const PROCESS_PRIORITY: i32 = -100;
+        let mut driver = Gd::from_init_fn(|base| Self { runtime: Rc::downgrade(runtime), mouse: Vector2::ZERO, base });
+        driver.set_name("Players");
+        driver.set_process_priority(PROCESS_PRIORITY);
+        runtime.driver.set(Some(driver.instance_id()));
+        driver
+    }
+}
+
+#[godot_api]
+impl INode3D for SurefootDriver {
+    fn input(&mut self, event: Gd<InputEvent>) {
+        if let Ok(motion) = event.try_cast::<InputEventMouseMotion>()
+            && Input::singleton().get_mouse_mode() == MouseMode::CAPTURED
+        {
+            self.mouse += motion.get_screen_relative();
+        }
+    }
+
+    #[func(gd_self)]
+    fn process(mut this: Gd<Self>, delta: f64) {
+        let (runtime, mouse) = {
+            let mut driver = this.bind_mut();
+            (driver.runtime.upgrade(), std::mem::take(&mut driver.mouse))
+        };
+        runtime.inspect(|runtime| runtime.frame(delta, mouse));
+    }
+}

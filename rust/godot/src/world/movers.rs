@@ -1,0 +1,236 @@
+//! Which node stands for which pawn, and what passes between them on each frame.
+
+use crate::convert::{dvec3, transform};
+use crate::devices::Reading;
+use crate::nodes::mover::CharacterMover;
+use crate::nodes::mover_link::{Requests, SharedLink};
+use glam::{DAffine3, DMat3};
+use godot::prelude::*;
+use std::collections::BTreeMap;
+use surefoot_prefs::Layer;
+use surefoot_session::{PawnId, PawnInfo, PawnSource, PlayerId, Session};
+
+pub struct Bound {
+    pub node: Gd<CharacterMover>,
+    link: SharedLink,
+    pub info: PawnInfo,
+    /// The global transform that it was last given. A script that moves it from there teleports it.
+    placed: Option<Transform3D>,
+    /// What the devices last told it.
+    reading: Reading,
+    name: String,
+}
+
+impl Bound {
+    fn is_present(&self) -> bool {
+        self.link.borrow().in_tree
+    }
+}
+
+/// A change to a node, to be made once nothing is borrowed.
+pub struct Placement {
+    node: Gd<CharacterMover>,
+    transform: Transform3D,
+    resized: bool,
+}
+
+impl Placement {
+    pub fn apply(mut self) {
+        if self.node.is_instance_valid() {
+            self.node.set_global_transform(self.transform);
+            if self.resized {
+                self.node.bind_mut().fit_capsule();
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Movers {
+    bound: BTreeMap<PawnId, Bound>,
+    /// Movers that the game has put in the level and that stand for no pawn yet.
+    pub unbound: Vec<Gd<CharacterMover>>,
+    /// Pawns of such movers that a client has no node for yet.
+    pub without_nodes: BTreeMap<PawnId, PawnInfo>,
+    /// The field of view that was chosen, as of this revision of the preferences.
+    field_of_view: (u64, Option<f32>),
+}
+
+impl Movers {
+    pub fn node(&self, pawn: PawnId) -> Option<Gd<CharacterMover>> {
+        self.bound.get(&pawn).filter(|bound| bound.is_present()).map(|bound| bound.node.clone())
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = Gd<CharacterMover>> {
+        self.bound.values().filter(|bound| bound.is_present()).map(|bound| bound.node.clone())
+    }
+
+    pub fn info(&self, pawn: PawnId) -> Option<&PawnInfo> {
+        self.bound.get(&pawn).map(|bound| &bound.info)
+    }
+
+    pub fn pawn_of(&self, player: PlayerId) -> Option<PawnId> {
+        self.bound.iter().find(|(_, bound)| bound.info.player == Some(player)).map(|(&pawn, _)| pawn)
+    }
+
+    pub fn note_placed(&mut self, movers: Vec<Gd<CharacterMover>>) {
+        if !movers.is_empty() {
+            let known = self.bound.values().map(|bound| &bound.node).chain(&self.unbound);
+            let mut known: rustc_hash::FxHashSet<_> = known.map(Gd::instance_id_unchecked).collect();
+            self.unbound.extend(movers.into_iter().filter(|mover| known.insert(mover.instance_id())));
+        }
+    }
+
+    /// Returns the node's global transform.
+    pub fn bind(
+        &mut self,
+        pawn: PawnId,
+        node: Gd<CharacterMover>,
+        info: PawnInfo,
+        session: &Session,
+        to_global: &DAffine3,
+    ) -> Option<Transform3D> {
+        let link = node.bind().link.clone();
+        link.borrow_mut().on_client = session.client().is_some();
+        let mut bound = Bound { node, link, info, placed: None, reading: Reading::default(), name: String::new() };
+        let placement = Self::follow(pawn, &mut bound, session, to_global, self.field_of_view.1);
+        self.bound.insert(pawn, bound);
+        placement.map(|placement| placement.transform)
+    }
+
+    pub fn unbind(&mut self, pawn: PawnId) -> Option<Bound> {
+        self.without_nodes.remove(&pawn);
+        let bound = self.bound.remove(&pawn)?;
+        let mut link = bound.link.borrow_mut();
+        (link.is_local, link.on_client) = (false, false);
+        drop(link);
+        Some(bound)
+    }
+
+    pub fn change_info(&mut self, pawn: PawnId, info: PawnInfo, session: &Session) {
+        if let Some(bound) = self.bound.get_mut(&pawn) {
+            bound.info = info;
+            Self::identify(pawn, bound, session);
+        }
+    }
+
+    /// The pawns whose nodes the game has freed or taken out of the world.
+    pub fn abandoned(&self, world: &Gd<Node3D>) -> Vec<PawnId> {
+        let is_gone = |bound: &Bound| {
+            let reentered = std::mem::take(&mut bound.link.borrow_mut().entered_tree);
+            !bound.is_present() || (reentered && !world.is_ancestor_of(&bound.node))
+        };
+        self.bound.iter().filter(|(_, bound)| is_gone(bound)).map(|(&pawn, _)| pawn).collect()
+    }
+
+    /// The placed mover that a host without a player scene takes as their own.
+    pub fn first_placed(&self) -> Option<PawnId> {
+        let placed = || self.bound.iter().filter(|(_, bound)| matches!(bound.info.source, PawnSource::Placed(_)));
+        placed().find(|(_, bound)| bound.link.borrow().reads_devices).or(placed().next()).map(|(&pawn, _)| pawn)
+    }
+
+    pub fn any_reads_devices(&self) -> bool {
+        let is_steered_here = |bound: &Bound| bound.link.borrow().is_local || bound.info.player.is_none();
+        self.bound.values().any(|bound| {
+            (bound.link.borrow().reads_devices && is_steered_here(bound)) || bound.reading != Reading::default()
+        })
+    }
+
+    pub fn read_devices(&mut self, reading: Reading, session: &mut Session) {
+        for (&pawn, bound) in &mut self.bound {
+            // A mover that stops reading them lets go of what they held.
+            let reading = if bound.link.borrow().reads_devices { reading } else { Reading::default() };
+            if let Some(controls) = session.controls_mut(pawn) {
+                reading.apply(&std::mem::replace(&mut bound.reading, reading), controls);
+            }
+        }
+    }
+
+    /// Passes on what scripts have asked for. Returns the pawns that are to respawn.
+    pub fn apply_requests(&mut self, session: &mut Session, to_global: &DAffine3) -> Vec<PawnId> {
+        let (to_world, mut respawns) = (to_global.inverse(), Vec::new());
+        for (&pawn, bound) in self.bound.iter_mut().filter(|(_, bound)| bound.is_present()) {
+            let Requests { input, teleport, respawn, velocity, frozen, noclip, scale } =
+                std::mem::take(&mut bound.link.borrow_mut().requests);
+            if let Some(server) = session.server_mut() {
+                let position = bound.node.get_global_position();
+                let was_moved = bound.placed.is_some_and(|placed| placed.origin != position)
+                    && bound.link.borrow().world_to_global == *to_global;
+                if let Some((position, facing)) = teleport.or(was_moved.then_some((dvec3(position), None))) {
+                    if !server.teleport(pawn, to_world.transform_point3(position), facing) {
+                        tracing::error!(
+                            "{} was put back: its position must be finite and within the world",
+                            bound.node.get_path()
+                        );
+                    }
+                    bound.placed = None;
+                }
+                if velocity.is_some() || frozen.is_some() || noclip.is_some() {
+                    server.change_state(pawn, |state| {
+                        velocity.inspect(|velocity| state.set_velocity(to_world.transform_vector3(*velocity)));
+                        (state.frozen, state.noclip) = (frozen.unwrap_or(state.frozen), noclip.unwrap_or(state.noclip));
+                    });
+                }
+                scale.inspect(|scale| _ = server.request_scale(pawn, *scale));
+                let layers = (bound.node.get_collision_layer(), bound.node.get_collision_mask());
+                if layers != (bound.info.layers, bound.info.mask) {
+                    server.set_layers(pawn, layers.0, layers.1);
+                }
+                respawns.extend(respawn.then_some(pawn));
+            }
+            if let Some((movement, yaw, pitch, held, down)) = input
+                && let Some(controls) = session.controls_mut(pawn)
+            {
+                controls.movement = movement;
+                controls.look(yaw, pitch);
+                [down, held].into_iter().for_each(|buttons| controls.hold(buttons));
+            }
+        }
+        respawns
+    }
+
+    /// Brings each link up to date, and returns the nodes that have to move.
+    pub fn update(&mut self, session: &Session, to_global: &DAffine3) -> Vec<Placement> {
+        if self.field_of_view.0 != session.prefs().revision() {
+            let is_chosen =
+                session.prefs().find("client.view.fov").is_ok_and(|entry| entry.winner().0 != Layer::Default);
+            self.field_of_view =
+                (session.prefs().revision(), is_chosen.then_some(session.settings().client.field_of_view as f32));
+        }
+        let mut placements = Vec::with_capacity(self.bound.len());
+        let present = self.bound.iter_mut().filter(|(_, bound)| bound.is_present());
+        placements.extend(
+            present.filter_map(|(&pawn, bound)| Self::follow(pawn, bound, session, to_global, self.field_of_view.1)),
+        );
+        placements
+    }
+
+    fn identify(pawn: PawnId, bound: &mut Bound, session: &Session) {
+        let mut link = bound.link.borrow_mut();
+        link.player_id = bound.info.player.map_or(0, |player| player.0);
+        link.is_local = bound.info.player.is_some() && session.local_pawn() == Some(pawn);
+        let name = bound.info.player.and_then(|player| session.player_name(player)).unwrap_or_default();
+        if bound.name != name {
+            (bound.name, link.player_name) = (name.into(), name.into());
+        }
+    }
+
+    fn follow(
+        pawn: PawnId,
+        bound: &mut Bound,
+        session: &Session,
+        to_global: &DAffine3,
+        field_of_view: Option<f32>,
+    ) -> Option<Placement> {
+        Self::identify(pawn, bound, session);
+        let (appearance, mut link) = (session.appearance(pawn)?, bound.link.borrow_mut());
+        let resized = (appearance.radius, appearance.height) != (link.appearance.radius, link.appearance.height);
+        (link.appearance, link.world_to_global, link.field_of_view) = (appearance, *to_global, field_of_view);
+        // The node's rotation is only drawn, so f32 is enough.
+        let (sin, cos) = (appearance.yaw as f32).sin_cos();
+        let turn = DMat3::from_cols_array(&[cos, 0.0, -sin, 0.0, 1.0, 0.0, sin, 0.0, cos].map(f64::from));
+        let transform = transform(*to_global * DAffine3::from_mat3_translation(turn, appearance.position));
+        let moved = bound.placed.replace(transform) != Some(transform);
+        (moved || resized || link.on_client).then(|| Placement { node: bound.node.clone(), transform, resized })
+    }
+}

@@ -1,0 +1,238 @@
+use super::Runtime;
+use super::driver::SurefootDriver;
+use crate::convert::describe;
+use crate::nodes::loose::Scenes;
+use crate::nodes::mover::CharacterMover;
+use godot::classes::node::InternalMode;
+use godot::classes::notify::Node3DNotification;
+use godot::global::Error;
+use godot::prelude::*;
+use std::rc::Rc;
+use surefoot_session::PlayerId;
+
+/// The most ticks that one call of `step` runs.
+const MAX_STEP_TICKS: i64 = 10_000_000;
+
+/// One simulated world. Its collision is the bodies, CSG, `GridMap`s and maps below it, and its pawns are
+/// `CharacterMover`s. It is a server or a client as its `multiplayer` is, and offline without a peer.
+#[derive(GodotClass)]
+#[class(base = Node3D)]
+pub struct SurefootWorld {
+    /// Spawned for each player. Its root must be a `CharacterMover`.
+    #[export]
+    pub(super) player_scene: Option<Gd<PackedScene>>,
+    /// The other scenes that `spawn_callback` may choose. Every peer needs the same list.
+    #[export]
+    pub(super) other_player_scenes: Scenes,
+    /// Whether time passes by itself while offline. If not, call `step`.
+    #[export]
+    pub(super) auto_step: bool,
+    /// Whether somebody plays at this machine while it is offline or the host. Turn it off for a dedicated server.
+    #[export]
+    pub(super) local_player: bool,
+    /// Tells apart worlds that share one connection. A world talks to the one with the same number.
+    #[export(range = (0.0, 255.0))]
+    pub(super) network_id: u8,
+    /// Called on the server as `(player_id)` whenever a player spawns or respawns. It returns `null`, or a dictionary
+    /// with any of `scene` (a `PackedScene`), `position` (a global `Vector3`) and `yaw`.
+    #[var]
+    pub(super) spawn_callback: Callable,
+
+    pub(super) runtime: Rc<Runtime>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for SurefootWorld {
+    fn init(base: Base<Node3D>) -> Self {
+        Self {
+            player_scene: None,
+            other_player_scenes: Scenes::default(),
+            auto_step: true,
+            local_player: true,
+            network_id: 0,
+            spawn_callback: Callable::invalid(),
+            runtime: Runtime::new(base.to_init_gd().instance_id()),
+            base,
+        }
+    }
+
+    // A notification, unlike `enter_tree`, still arrives when a game's script extends the class.
+    fn on_notification(&mut self, what: Node3DNotification) {
+        let runtime = self.runtime.clone();
+        match what {
+            Node3DNotification::ENTER_TREE => {
+                if runtime.driver().is_none() {
+                    let driver = SurefootDriver::new(&runtime);
+                    self.base_mut().add_child_ex(&driver).internal(InternalMode::FRONT).done();
+                }
+                runtime.enter_tree(&self.base());
+            }
+            Node3DNotification::EXIT_TREE => runtime.exit_tree(),
+            _ => {}
+        }
+    }
+}
+
+#[godot_api]
+impl SurefootWorld {
+    /// A player is in the world. It fires on every peer for every player, the local one included.
+    #[signal]
+    fn player_joined(player_id: i64);
+
+    /// A player has gone.
+    #[signal]
+    fn player_left(player_id: i64);
+
+    /// A mover has begun to be simulated or shown here.
+    #[signal]
+    fn mover_added(mover: Gd<CharacterMover>);
+
+    /// A mover is no longer in the world. If the world spawned it, it is about to be freed.
+    #[signal]
+    fn mover_removed(mover: Gd<CharacterMover>);
+
+    /// Plain text for the local player, such as the server's answer to a command.
+    #[signal]
+    fn notice(text: GString);
+
+    /// On a client: the server has admitted this player.
+    #[signal]
+    fn connected();
+
+    /// On a client: joining failed or the session ended, for a reason in plain words. The world is offline again.
+    #[signal]
+    fn disconnected(reason: GString);
+
+    /// Starts an ENet server on a UDP port, on every interface unless `bind_address` names one. Play goes on as it was.
+    #[func(gd_self)]
+    fn host(this: Gd<Self>, port: i64, #[opt(default = "*")] bind_address: GString) -> Error {
+        runtime(&this).host(port, &bind_address)
+    }
+
+    /// Starts joining an ENet server. `connected` or `disconnected` follows.
+    #[func(gd_self)]
+    fn join(this: Gd<Self>, address: GString, port: i64) -> Error {
+        runtime(&this).join(&address, port)
+    }
+
+    /// Closes the connection, whoever set it up, and goes on offline.
+    #[func(gd_self)]
+    fn leave(this: Gd<Self>) {
+        runtime(&this).leave();
+    }
+
+    /// Whether it is the authority, which an offline world is too.
+    #[func(gd_self)]
+    fn is_server(this: Gd<Self>) -> bool {
+        current(&this).session.borrow().server().is_some()
+    }
+
+    /// Runs `ticks` at once in an offline world whose `auto_step` is off.
+    #[func(gd_self)]
+    fn step(this: Gd<Self>, ticks: i64) {
+        let refusal = match ticks {
+            _ if this.bind().auto_step => Err("auto_step is on".into()),
+            0..=MAX_STEP_TICKS => runtime(&this).step(ticks),
+            _ => Err(format!("it takes from 0 to {MAX_STEP_TICKS} ticks")),
+        };
+        if let Err(cause) = refusal {
+            tracing::error!("step on {} was refused: {cause}", describe(&this));
+        }
+    }
+
+    /// Runs a line of console text, and returns `ok` and `text`. On a client, what needs the server is sent there and
+    /// answered by `notice`.
+    #[func(gd_self)]
+    fn execute(this: Gd<Self>, line: GString) -> VarDictionary {
+        let reply = runtime(&this).execute(&line.to_string());
+        vdict! { "ok" => reply.ok, "text" => reply.text }
+    }
+
+    /// The pawn of the player at this machine, or `null`. Without a `player_scene`, it is the first mover placed.
+    #[func(gd_self)]
+    fn get_local_mover(this: Gd<Self>) -> Option<Gd<CharacterMover>> {
+        let runtime = current(&this);
+        let pawn = runtime.session.borrow().local_pawn()?;
+        runtime.movers.borrow().node(pawn)
+    }
+
+    /// A player's pawn, or `null`.
+    #[func(gd_self)]
+    fn get_player_mover(this: Gd<Self>, player_id: i64) -> Option<Gd<CharacterMover>> {
+        let runtime = current(&this);
+        let movers = runtime.movers.borrow();
+        movers.node(movers.pawn_of(PlayerId(player_id.try_into().ok()?))?)
+    }
+
+    /// Every pawn, oldest first.
+    #[func(gd_self)]
+    fn get_movers(this: Gd<Self>) -> Array<Gd<CharacterMover>> {
+        current(&this).movers.borrow().nodes().collect()
+    }
+
+    /// Each player's name, by id.
+    #[func(gd_self)]
+    fn get_players(this: Gd<Self>) -> Dictionary<i64, GString> {
+        let runtime = current(&this);
+        let mut players = Dictionary::new();
+        runtime
+            .session
+            .borrow()
+            .players()
+            .into_iter()
+            .for_each(|(id, name)| players.set(i64::from(id.0), &GString::from(name)));
+        players
+    }
+
+    /// On the server: gives a player a new pawn in place of any that they have, and returns it.
+    #[func(gd_self)]
+    fn spawn_player(this: Gd<Self>, player_id: i64) -> Option<Gd<CharacterMover>> {
+        current(&this).replace_pawn(PlayerId(player_id.try_into().ok()?));
+        Self::get_player_mover(this, player_id)
+    }
+
+    /// Reads the collision of `node` and all below it at once. Without this, a change is seen within six frames.
+    #[func(gd_self)]
+    fn refresh_collision(this: Gd<Self>, node: Gd<Node>) {
+        runtime(&this).changes.flag(node.instance_id());
+        current(&this);
+    }
+
+    /// Figures about this peer. `tick`, `corrections`, `baseline_adopts`, `bytes_sent`, `bytes_received` and
+    /// `packets_refused` are totals. A client adds `round_trip` in seconds and `loss` from 0 to 1, and a server
+    /// `state_hash`.
+    #[func(gd_self)]
+    fn get_stats(this: Gd<Self>) -> VarDictionary {
+        let runtime = current(&this);
+        let session = runtime.session.borrow();
+        let totals = session.stats();
+        let mut stats = vdict! {
+            "tick" => session.tick().0 as i64,
+            "corrections" => totals.corrections as i64,
+            "baseline_adopts" => totals.baseline_adopts as i64,
+            "bytes_sent" => totals.bytes_sent as i64,
+            "bytes_received" => totals.bytes_received as i64,
+            "packets_refused" => totals.packets_refused as i64,
+        };
+        if let Some(client) = session.client() {
+            stats.set("round_trip", client.round_trip());
+            stats.set("loss", client.loss());
+        }
+        if let Some(server) = session.server() {
+            stats.set("state_hash", format!("{:016x}", server.state_hash()));
+        }
+        stats
+    }
+}
+
+fn runtime(world: &Gd<SurefootWorld>) -> Rc<Runtime> {
+    world.bind().runtime.clone()
+}
+
+/// The runtime, having taken in what scripts have done to the scene and the connection.
+fn current(world: &Gd<SurefootWorld>) -> Rc<Runtime> {
+    let runtime = runtime(world);
+    runtime.catch_up();
+    runtime
+}

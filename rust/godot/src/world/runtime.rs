@@ -1,0 +1,280 @@
+//! The order of a world's frame.
+//!
+//! Each part is borrowed for one call into the core at a time, and never while a signal is emitted or a node is made or
+//! moved. So a game's scripts can call back into the world from anywhere.
+
+use super::SurefootWorld;
+use super::movers::Movers;
+use super::transport::{Role, Transport};
+use crate::convert::{affine, ancestor, describe};
+use crate::devices::Reading;
+use crate::level::{Changes, Level, Update};
+use crate::nodes::command::ConsoleCommand;
+use crate::nodes::settings::WorldSettings;
+use godot::classes::Time;
+use godot::global::Error;
+use godot::prelude::*;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use surefoot_session::{PlaceId, PlayerId, Reply, Session, registry};
+use surefoot_sim::level::Motion;
+
+pub struct Runtime {
+    world: InstanceId,
+    pub(super) driver: Cell<Option<InstanceId>>,
+    pub session: Rc<RefCell<Session>>,
+    pub changes: Changes,
+    pub commands: RefCell<BTreeMap<String, Gd<ConsoleCommand>>>,
+    pub settings: RefCell<Vec<Gd<WorldSettings>>>,
+    pub(super) movers: RefCell<Movers>,
+    pub(super) transport: RefCell<Transport>,
+    level: RefCell<Level>,
+    /// Players who have joined and have yet to be given a pawn.
+    pub(super) awaiting_pawns: RefCell<Vec<PlayerId>>,
+    /// A frame or step is under way. A script that it calls must not start another.
+    busy: Cell<bool>,
+}
+
+impl Runtime {
+    pub(super) fn new(world: InstanceId) -> Rc<Self> {
+        let seed = Time::singleton().get_ticks_usec() as u32;
+        Rc::new(Self {
+            world,
+            driver: Cell::new(None),
+            session: Rc::new(Session::new(registry(), seed).into()),
+            changes: Changes::default(),
+            commands: RefCell::default(),
+            settings: RefCell::default(),
+            movers: RefCell::default(),
+            transport: RefCell::default(),
+            level: RefCell::default(),
+            awaiting_pawns: RefCell::default(),
+            busy: Cell::new(false),
+        })
+    }
+
+    /// Of the world that `node` is in.
+    pub fn above(node: &Node) -> Option<Rc<Self>> {
+        ancestor::<SurefootWorld>(node).map(|world| world.bind().runtime.clone())
+    }
+
+    /// The node, while it is in the tree and ready.
+    pub(super) fn world(&self) -> Option<Gd<SurefootWorld>> {
+        Gd::<SurefootWorld>::try_from_instance_id(self.world)
+            .ok()
+            .filter(|world| world.is_inside_tree() && world.is_node_ready())
+    }
+
+    pub(super) fn driver(&self) -> Option<Gd<Node3D>> {
+        Gd::try_from_instance_id(self.driver.get()?).ok()
+    }
+
+    pub(super) fn enter_tree(&self, world: &Node3D) {
+        // Its descendants enter after it, so they are all heard.
+        self.changes.listen(&world.get_tree());
+    }
+
+    pub(super) fn exit_tree(&self) {
+        self.changes.stop_listening();
+        // A host says nothing: its clients find the world that takes this one's place, such as the next scene's.
+        if self.session.borrow().client().is_some() {
+            self.go_offline();
+        }
+        self.transport.borrow_mut().detach();
+    }
+
+    /// Ends hosting or being a client, and sends the goodbyes if the connection is still there.
+    fn go_offline(&self) {
+        let was_client = self.session.borrow().client().is_some();
+        self.session.borrow_mut().leave();
+        self.transport.borrow_mut().flush(&self.session, 0.0);
+        if was_client {
+            self.install(self.level.borrow().everything());
+        }
+    }
+
+    /// Runs `work` unless the world is not ready or is in the middle of something. Returns whether it ran.
+    fn exclusively(&self, work: impl FnOnce(&Gd<SurefootWorld>)) -> bool {
+        struct Busy<'a>(&'a Cell<bool>);
+        impl Drop for Busy<'_> {
+            fn drop(&mut self) {
+                self.0.set(false);
+            }
+        }
+        let Some(world) = self.world().filter(|_| !self.busy.replace(true)) else { return false };
+        let _busy = Busy(&self.busy);
+        work(&world);
+        true
+    }
+
+    /// Takes in what scripts have done, without letting time pass.
+    pub(super) fn catch_up(&self) {
+        self.exclusively(|world| self.take_in(world, false));
+    }
+
+    /// Tells the game what has happened, unless that is about to be done anyway.
+    pub fn announce(&self) {
+        self.exclusively(|_| self.dispatch_events());
+    }
+
+    fn take_in(&self, world: &Gd<SurefootWorld>, poll: bool) {
+        let update = self.level.borrow_mut().update(&world.clone().upcast(), &self.changes, poll);
+        self.install(update);
+        self.follow_connection(world);
+        self.dispatch_events();
+        self.settle_pawns();
+        self.dispatch_events();
+    }
+
+    fn install(&self, Update { edits, spawns, movers }: Update) {
+        self.movers.borrow_mut().note_placed(movers);
+        if let Some(server) = self.session.borrow_mut().server_mut() {
+            spawns.into_iter().for_each(|spawns| server.set_spawn_points(PlaceId::DEFAULT, spawns));
+            if let Some((_, cause)) = server.edit(PlaceId::DEFAULT, edits).first() {
+                tracing::warn!("some of the level does not block pawns, because {cause}");
+            }
+        }
+    }
+
+    fn follow_connection(&self, world: &Gd<SurefootWorld>) {
+        let network_id = world.bind().network_id;
+        let Some(change) = self.transport.borrow_mut().follow(world.get_multiplayer(), network_id, &self.session)
+        else {
+            return;
+        };
+        if change.was != Role::Offline || self.session.borrow().is_hosting() {
+            self.go_offline();
+        }
+        self.transport.borrow_mut().resume();
+        match change.role {
+            Role::Offline => {}
+            Role::Host => self.session.borrow_mut().host(),
+            Role::Client => self.session.borrow_mut().join(),
+        }
+        if let Some(reason) = change.lost_because {
+            self.dispatch_events();
+            self.emit("disconnected", &[reason.to_variant()]);
+        }
+    }
+
+    pub(super) fn frame(&self, seconds: f64, mouse: Vector2) {
+        self.exclusively(|world| {
+            self.take_in(world, true);
+            let Some(world) = self.world() else { return };
+            if let Some(viewport) = world.get_viewport().filter(|_| self.movers.borrow().any_reads_devices()) {
+                let reading = Reading::take(&viewport, mouse, &self.session.borrow().settings().client, seconds);
+                self.movers.borrow_mut().read_devices(reading, &mut self.session.borrow_mut());
+            }
+            self.apply_requests(&world);
+            if world.bind().auto_step || self.transport.borrow().role() != Role::Offline {
+                self.session.borrow_mut().advance(seconds);
+            }
+            self.transport.borrow_mut().flush(&self.session, seconds);
+            self.present(&world);
+            self.dispatch_events();
+        });
+    }
+
+    pub(super) fn step(&self, ticks: i64) -> Result<(), String> {
+        let mut result = Ok(());
+        let ran = self.exclusively(|world| {
+            self.take_in(world, true);
+            if self.transport.borrow().role() != Role::Offline {
+                return result = Err("the world is online".into());
+            }
+            let mut left = ticks;
+            // Signals come on the tick that caused them, and what their handlers ask for applies to the next.
+            while let Some(world) = self.world() {
+                self.apply_requests(&world);
+                while left > 0 {
+                    left -= 1;
+                    let mut session = self.session.borrow_mut();
+                    session.server_mut().into_iter().for_each(|server| server.step(1));
+                    if session.has_events() {
+                        break;
+                    }
+                }
+                self.present(&world);
+                self.dispatch_events();
+                if left == 0 {
+                    break;
+                }
+            }
+        });
+        if ran { result } else { Err("the world is not ready, or is in the middle of a tick".into()) }
+    }
+
+    pub(super) fn execute(&self, line: &str) -> Reply {
+        self.catch_up();
+        let reply = self.session.borrow_mut().execute(line);
+        self.announce();
+        reply
+    }
+
+    fn apply_requests(&self, world: &Gd<SurefootWorld>) {
+        let respawns = self
+            .movers
+            .borrow_mut()
+            .apply_requests(&mut self.session.borrow_mut(), &affine(world.get_global_transform()));
+        respawns.into_iter().for_each(|pawn| self.respawn(pawn));
+    }
+
+    fn present(&self, world: &Gd<SurefootWorld>) {
+        let to_global = affine(world.get_global_transform());
+        let (platforms, time) = (self.level.borrow().platforms(), self.session.borrow().drawn_time());
+        for (mut route, rest, collider) in platforms {
+            let pose =
+                match collider.and_then(|id| self.session.borrow().place().collider(id).map(|it| it.motion.clone())) {
+                    Some(Motion::Track(track)) => Some(to_global * self.session.borrow().drawn_pose(&track) * rest),
+                    _ => None,
+                };
+            route.show(time, pose);
+        }
+        let placements = self.movers.borrow_mut().update(&self.session.borrow(), &to_global);
+        placements.into_iter().for_each(|placement| placement.apply());
+    }
+
+    pub(super) fn host(&self, port: i64, bind_address: &GString) -> Error {
+        self.connect("host", |transport, api| transport.host(api, port, bind_address))
+    }
+
+    pub(super) fn join(&self, address: &GString, port: i64) -> Error {
+        self.connect("join", |transport, api| transport.join(api, address, port))
+    }
+
+    fn connect(
+        &self,
+        what: &str,
+        open: impl FnOnce(&mut Transport, Gd<godot::classes::MultiplayerApi>) -> Result<(), (Error, String)>,
+    ) -> Error {
+        let world = Gd::<Node>::from_instance_id(self.world);
+        self.close_connection();
+        let result = match world.get_multiplayer() {
+            Some(api) => open(&mut self.transport.borrow_mut(), api),
+            None => Err((Error::ERR_UNCONFIGURED, "the world is not in the scene tree".into())),
+        };
+        self.catch_up();
+        result.map_or_else(
+            |(error, cause)| {
+                tracing::error!("{} cannot {what}: {cause}", describe(&world));
+                error
+            },
+            |()| Error::OK,
+        )
+    }
+
+    pub(super) fn leave(&self) {
+        self.close_connection();
+        self.catch_up();
+    }
+
+    pub(super) fn close_connection(&self) {
+        if self.transport.borrow().role() != Role::Offline {
+            self.go_offline();
+        }
+        let api = Gd::<Node>::try_from_instance_id(self.world).ok().and_then(|world| world.get_multiplayer());
+        self.transport.borrow_mut().forget_peer();
+        api.into_iter().for_each(Transport::close);
+    }
+}

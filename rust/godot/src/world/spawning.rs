@@ -1,0 +1,233 @@
+//! Giving players pawns, and pawns nodes.
+
+use super::{Runtime, SurefootWorld};
+use crate::convert::{affine, describe, dvec3, yaw_of};
+use crate::nodes::mover::CharacterMover;
+use godot::prelude::*;
+use surefoot_session::{PawnId, PawnInfo, PawnSource, PlayerId};
+use surefoot_sim::level::WORLD_EXTENT;
+use surefoot_sim::map::Spawn;
+
+/// What a game's `spawn_callback` asked for.
+#[derive(Default)]
+struct Choice {
+    scene: Option<Gd<PackedScene>>,
+    spawn: Option<Spawn>,
+}
+
+fn scenes(world: &SurefootWorld) -> Vec<Option<Gd<PackedScene>>> {
+    [world.player_scene.clone()]
+        .into_iter()
+        .chain(world.other_player_scenes.0.iter_shared().map(|scene| scene.try_to().ok()))
+        .collect()
+}
+
+fn read_choice(answer: &Variant, world: &Gd<SurefootWorld>) -> Result<Choice, String> {
+    if answer.is_nil() {
+        return Ok(Choice::default());
+    }
+    let answer: AnyDictionary = answer.try_to().map_err(|_| "it must return a Dictionary or null")?;
+    let (mut choice, mut position, mut yaw) = (Choice::default(), None, 0.0);
+    for (key, value) in answer.iter_shared() {
+        let wrong = |what| format!("its \"{key}\" must be {what}");
+        match key.to_string().as_str() {
+            "scene" => choice.scene = value.try_to().map_err(|_| wrong("a PackedScene"))?,
+            "position" => {
+                position = Some(
+                    value
+                        .try_to()
+                        .ok()
+                        .map(dvec3)
+                        .filter(|it| it.length() < WORLD_EXTENT)
+                        .ok_or_else(|| wrong("a finite Vector3"))?,
+                )
+            }
+            "yaw" => {
+                yaw = value
+                    .try_to_relaxed::<f64>()
+                    .ok()
+                    .filter(|yaw| yaw.is_finite())
+                    .ok_or_else(|| wrong("a finite number"))?
+            }
+            _ => return Err(format!("it may return scene, position and yaw, not \"{key}\"")),
+        }
+    }
+    let to_world = affine(world.get_global_transform()).inverse();
+    choice.spawn = position.map(|position| Spawn { position: to_world.transform_point3(position), yaw });
+    Ok(choice)
+}
+
+impl Runtime {
+    fn choose(&self, player: Option<PlayerId>) -> Choice {
+        let callback = self.world().map(|world| world.bind().spawn_callback.clone()).filter(Callable::is_valid);
+        let Some(answer) = callback.zip(player).map(|(callback, player)| callback.call(&[player.0.to_variant()]))
+        else {
+            return Choice::default();
+        };
+        let choice = self.world().map(|world| {
+            read_choice(&answer, &world)
+                .inspect_err(|cause| tracing::error!("the spawn_callback of {} was ignored: {cause}", describe(&world)))
+        });
+        choice.and_then(Result::ok).unwrap_or_default()
+    }
+
+    /// Makes the pawns match the nodes and the players.
+    pub(super) fn settle_pawns(&self) {
+        let Some(world) = self.world() else { return };
+        let is_server = self.session.borrow().server().is_some();
+        let abandoned = self.movers.borrow().abandoned(&world.clone().upcast());
+        for pawn in abandoned {
+            match self.session.borrow_mut().server_mut() {
+                Some(server) => server.despawn(pawn),
+                None => drop(self.movers.borrow_mut().unbind(pawn)),
+            }
+        }
+        let mut unbound = std::mem::take(&mut self.movers.borrow_mut().unbound);
+        unbound.retain(|mover| {
+            mover.is_instance_valid() && world.is_ancestor_of(mover) && !mover.is_queued_for_deletion()
+        });
+        unbound.retain(|mover| !if is_server { self.simulate_placed(mover) } else { self.show_placed(mover) });
+        self.movers.borrow_mut().unbound.append(&mut unbound);
+        if !is_server || self.world().is_none() {
+            return;
+        }
+
+        let (has_local_player, spawns_players) = {
+            let world = world.bind();
+            (world.local_player, world.player_scene.is_some() || world.spawn_callback.is_valid())
+        };
+        if let Some(server) = self.session.borrow_mut().server_mut() {
+            if has_local_player { server.add_local_player() } else { server.remove_player(PlayerId::HOST) }
+        }
+        self.dispatch_events();
+        if spawns_players {
+            self.awaiting_pawns.take().into_iter().for_each(|player| self.spawn(player));
+        } else if self.session.borrow().local_pawn().is_none() {
+            let first = self.movers.borrow().first_placed();
+            self.session
+                .borrow_mut()
+                .server_mut()
+                .zip(first)
+                .into_iter()
+                .for_each(|(server, pawn)| server.give_to_host(pawn));
+        }
+    }
+
+    /// Returns true, as the mover needs no more attention.
+    fn simulate_placed(&self, mover: &Gd<CharacterMover>) -> bool {
+        let Some(world) = self.world().filter(|_| mover.is_instance_valid()) else { return true };
+        let placement = affine(world.get_global_transform()).inverse() * affine(mover.get_global_transform());
+        let source = PawnSource::Placed(world.get_path_to(mover).to_string());
+        let info =
+            PawnInfo { source, player: None, layers: mover.get_collision_layer(), mask: mover.get_collision_mask() };
+        let home = Spawn { position: placement.translation, yaw: yaw_of(&placement) };
+        let placed = self.session.borrow_mut().server_mut().map(|server| server.place_pawn(info.clone(), home));
+        match placed {
+            Some(Ok(pawn)) => self.attach(pawn, mover.clone(), info),
+            Some(Err(cause)) => tracing::error!("{} is not simulated: {cause}", describe(mover)),
+            None => {}
+        }
+        true
+    }
+
+    /// Returns whether the server has a pawn for this mover.
+    fn show_placed(&self, mover: &Gd<CharacterMover>) -> bool {
+        let Some(world) = self.world().filter(|_| mover.is_instance_valid()) else { return true };
+        mover.bind().link.borrow_mut().on_client = true;
+        let source = PawnSource::Placed(world.get_path_to(mover).to_string());
+        let found = self.movers.borrow_mut().without_nodes.extract_if(.., |_, info| info.source == source).next();
+        found.map(|(pawn, info)| self.attach(pawn, mover.clone(), info)).is_some()
+    }
+
+    fn spawn(&self, player: PlayerId) {
+        let choice = self.choose(Some(player));
+        let Some(world) = self.world() else { return };
+        let scenes = scenes(&world.bind());
+        let Some(wanted) = choice.scene.or(scenes[0].clone()) else { return };
+        let Some(index) = scenes.iter().position(|scene| scene.as_ref() == Some(&wanted)) else {
+            return tracing::error!(
+                "player {} has no pawn: add the scene that spawn_callback chose to other_player_scenes",
+                player.0
+            );
+        };
+        let info = PawnInfo { source: PawnSource::Scene(index as u32), ..PawnInfo::of(player) };
+        let spawned = self.session.borrow_mut().server_mut().map(|server| server.spawn(info, choice.spawn));
+        if let Some(Err(cause)) = spawned {
+            tracing::error!("player {} has no pawn: {cause}", player.0);
+        }
+    }
+
+    pub(super) fn replace_pawn(&self, player: PlayerId) {
+        let old = self.movers.borrow().pawn_of(player);
+        match self.session.borrow_mut().server_mut() {
+            Some(server) => old.into_iter().for_each(|pawn| server.despawn(pawn)),
+            None => return tracing::error!("spawn_player was refused: only the server can spawn players"),
+        }
+        self.awaiting_pawns.borrow_mut().retain(|&other| other != player);
+        self.spawn(player);
+        self.announce();
+    }
+
+    pub(super) fn respawn(&self, pawn: PawnId) {
+        let player = self.movers.borrow().info(pawn).and_then(|info| info.player);
+        let spawn = self.choose(player).spawn;
+        self.session.borrow_mut().server_mut().into_iter().for_each(|server| server.respawn(pawn, spawn));
+    }
+
+    /// Finds or makes the node for a pawn that the session has added.
+    pub(super) fn embody(&self, pawn: PawnId, info: PawnInfo) {
+        let Some(world) = self.world().filter(|_| self.movers.borrow().info(pawn).is_none()) else { return };
+        let PawnSource::Scene(index) = info.source else {
+            return drop(self.movers.borrow_mut().without_nodes.insert(pawn, info));
+        };
+        let scene = scenes(&world.bind()).get(index as usize).cloned().flatten();
+        match scene.and_then(|scene| scene.instantiate()).map(Gd::try_cast::<CharacterMover>) {
+            Some(Ok(mover)) => self.attach(pawn, mover, info),
+            Some(Err(node)) => {
+                tracing::error!(
+                    "a player scene of {} has a {} at its root, not a CharacterMover",
+                    describe(&world),
+                    node.get_class()
+                );
+                node.free();
+            }
+            None => tracing::error!("{} lacks the player scene that the server uses, number {index}", describe(&world)),
+        }
+    }
+
+    /// A spawned node has its identity and position before it enters the tree, so that its `_ready` can use them.
+    fn attach(&self, pawn: PawnId, mut mover: Gd<CharacterMover>, info: PawnInfo) {
+        let Some((world, mut holder)) = self.world().zip(self.driver()) else { return };
+        let (to_global, player) = (world.get_global_transform(), info.player);
+        let placement =
+            self.movers.borrow_mut().bind(pawn, mover.clone(), info, &self.session.borrow(), &affine(to_global));
+        if !mover.is_inside_tree() {
+            mover.set_name(&player.map_or(0, |player| player.0).to_string());
+            mover.set_transform(to_global.affine_inverse() * placement.unwrap_or(to_global));
+            holder.add_child(&mover);
+        }
+        if mover.is_instance_valid() {
+            placement.into_iter().for_each(|placement| mover.set_global_transform(placement));
+            mover.bind_mut().fit_capsule();
+            self.emit("mover_added", &[mover.to_variant()]);
+        }
+    }
+
+    pub(super) fn disembody(&self, pawn: PawnId) {
+        let bound = self.movers.borrow_mut().unbind(pawn);
+        let Some((mut mover, info)) =
+            bound.map(|bound| (bound.node, bound.info)).filter(|(node, _)| node.is_instance_valid())
+        else {
+            return;
+        };
+        match info.source {
+            PawnSource::Placed(_) => self.movers.borrow_mut().note_placed(vec![mover.clone()]),
+            PawnSource::Scene(_) => {
+                // Its name is freed now, for the pawn that may replace it in this frame.
+                mover.set_name(&format!("Gone{}", pawn.0));
+                mover.queue_free();
+            }
+        }
+        self.emit("mover_removed", &[mover.to_variant()]);
+    }
+}

@@ -1,0 +1,19 @@
+//! Times Surefoot beside its peers. `cargo xtask bench [FILTER]` runs it.
+
+mod godot;
+mod movers;
+mod rapier;
+mod scale;
+mod timing;
+
+type Section = fn() -> anyhow::Result<()>;
+
+const SECTIONS: &[(&str, Section)] = &[("core", movers::core), ("godot", movers::through_godot), ("scale", scale::run)];
+
+fn main() -> anyhow::Result<()> {
+    let filter = std::env::args().nth(1).unwrap_or_default();
+    let chosen: Vec<_> = SECTIONS.iter().filter(|(name, _)| name.contains(&filter)).collect();
+    let names: Vec<_> = SECTIONS.iter().map(|(name, _)| *name).collect();
+    anyhow::ensure!(!chosen.is_empty(), "no benchmark matches \"{filter}\"; there are: {}", names.join(", "));
+    chosen.into_iter().try_for_each(|(_, run)| run())
+}
