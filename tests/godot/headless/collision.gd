@@ -149,9 +149,21 @@ func test_a_change_in_a_large_level_is_seen_within_six_frames_or_at_once_on_requ
 	for frame in 7:
 		world.step(1)
 	check(not mover.is_on_floor())
-	blocks[700].position = Vector3.ZERO
+	blocks[700].get_node("Shape").shape = box_shape(Vector3(2, 6, 2))
 	world.refresh_collision(blocks[700])
-	near(landing_height(world), 1)
+	near(landing_height(world, 2100, 50), 3)
+
+
+func test_a_move_in_a_large_level_is_seen_on_the_next_frame():
+	var world = make_world()
+	var blocks = range(1500).map(func(index): return add_box(world, Vector3(index * 3, 0, 50), Vector3(2, 2, 2)))
+	await frames(2)
+	for height in [1, 2, 3]:
+		blocks[900].position = Vector3.UP * height
+		blocks[1200].get_node("Shape").position.y = height
+		await frames(2)
+		near(landing_height(world), height + 1)
+		near(landing_height(world, 3600, 50), height + 1)
 
 
 func test_godots_own_moving_bodies_block():
@@ -179,6 +191,7 @@ func test_an_ignored_group_a_nested_world_and_a_pawns_own_parts_do_not_block():
 func test_a_shape_that_cannot_be_used_is_named_once():
 	var world = make_world()
 	var line = ConvexPolygonShape3D.new()
+	expect_log("Failed to build convex hull")
 	var cases = {
 		"Ray/Shape does not block pawns, because a SeparationRayShape3D is not solid": SeparationRayShape3D.new(),
 		"Hollow/Shape does not block pawns, because it has no triangles": ConcavePolygonShape3D.new(),

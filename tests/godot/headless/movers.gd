@@ -49,6 +49,7 @@ func test_signals_fire_once_on_the_tick_that_caused_them():
 func test_teleport_impulse_freeze_scale_and_respawn():
 	var world = make_world()
 	var mover = add_mover(world, Vector3(1, 0, 2))
+	world.step(1)
 	equal(mover.teleport(Vector3(5, 3, 5), 1.0), OK)
 	equal(mover.global_position, Vector3(5, 3, 5))
 	mover.frozen = true

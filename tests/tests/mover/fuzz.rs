@@ -62,11 +62,11 @@ fn can_move(walker: &mut Walker) -> bool {
     }) {
         return true;
     }
-    let moved = (0..24).any(|attempt| {
+    let moved = (0..32).any(|attempt| {
         walker.state = surefoot_sim::mover::PawnState { jump_held: false, ..state };
         let input = heading(
             f64::from(attempt) * 45.0,
-            [Buttons::empty(), Buttons::JUMP, Buttons::CROUCH][attempt as usize / 8],
+            [Buttons::empty(), Buttons::JUMP, Buttons::CROUCH, Buttons::JUMP | Buttons::CROUCH][attempt as usize / 8],
         );
         walker.run_until(input, 1.5, |now| now.position.distance(state.position) > 0.1 * state.scale).is_some()
     });

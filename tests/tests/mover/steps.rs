@@ -145,6 +145,16 @@ fn a_bevelled_or_rounded_step_is_climbed_like_a_square_one() {
 }
 
 #[test]
+fn the_thick_end_of_a_tilted_slab_is_no_step() {
+    let turn = DQuat::from_rotation_x(-15f64.to_radians());
+    let corner = |y: f64, z: f64| turn * dvec3(0.0, y, z) + DVec3::Y * 0.8;
+    let outline = [corner(0.0, 0.0), corner(0.0, -4.0), corner(-0.65, -4.0), corner(-0.65, 0.0), corner(0.0, 0.0)];
+    let scene =
+        extruded(&outline.map(|corner| (corner.z, corner.y))).block(dvec3(-WIDE, -1.0, -9.0), dvec3(WIDE, 0.0, 9.0));
+    assert_near!(highest(&Walker::new(&scene, DVec3::Z * 2.0).run(heading(55.0, NONE), 2.0)), 0.0, 1e-3);
+}
+
+#[test]
 fn a_threshold_in_a_low_doorway_is_climbed() {
     let scene = riser(0.1, false).block(dvec3(-9.0, 2.0, -0.3), dvec3(9.0, 4.0, 0.0));
     let mut walker = Walker::new(&scene, DVec3::Z * 2.0);

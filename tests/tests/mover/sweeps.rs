@@ -87,6 +87,42 @@ fn sweeps_and_overlaps_agree_with_measured_distance() {
 }
 
 #[test]
+fn an_upright_box_is_met_just_as_its_triangles_would_be() {
+    let (random, mut hits) = (&mut fastrand::Rng::with_seed(4), 0);
+    for case in 0..20_000 {
+        let half = (point(random, 1.0).abs() + 0.25).as_vec3();
+        let corners = (0..8)
+            .map(|corner| Vec3::select(glam::BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0), half, -half));
+        let turn = DQuat::from_rotation_y(point(random, 3.0).x)
+            * DQuat::from_rotation_x(f64::from(random.u8(..4)) * std::f64::consts::FRAC_PI_2);
+        let (capsule, motion) =
+            (Capsule { base: point(random, 2.0) - DVec3::Y * 0.5, spine: 1.03, radius: 0.4 }, point(random, 4.0));
+        let [block, hull] =
+            [Shape::Box { size: half * 2.0 }, Shape::Convex { points: corners.collect() }].map(|shape| {
+                let mut walker = Walker::new(&Scene::default().with(shape, DAffine3::from_quat(turn)), DVec3::ZERO);
+                let depth = walker.nearby().overlaps(capsule).fixed.map_or(0.0, |it| it.depth.min(0.4));
+                (
+                    depth,
+                    walker.nearby().sweep(capsule, motion).filter(|hit| depth == 0.0 && hit.normal.dot(motion) < -1e-3),
+                )
+            });
+        assert_near!(block.0, hull.0, 1e-6, "case {case}");
+        assert_eq!(block.1.is_some(), hull.1.is_some(), "case {case}");
+        if let Some((block, hull)) = block.1.zip(hull.1) {
+            hits += 1;
+            assert_near!(
+                (block.fraction - hull.fraction).abs() + block.normal.distance(hull.normal),
+                0.0,
+                1e-4,
+                "case {case}"
+            );
+            assert!(block.normal.y.abs() < 1e-4 || block.point.distance(hull.point) < 1e-4, "case {case}");
+        }
+    }
+    assert!(hits > 2000);
+}
+
+#[test]
 fn round_shapes_keep_their_size_when_scaled_or_mirrored() {
     let shapes = [
         Shape::Sphere { radius: 1.0 },

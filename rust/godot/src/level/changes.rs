@@ -1,5 +1,6 @@
 //! News of the scene that arrives by signal, kept until the world next looks.
 
+use godot::classes::{CollisionPolygon3D, CollisionShape3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
@@ -63,8 +64,17 @@ struct Lists {
 pub struct Changes {
     lists: Rc<RefCell<Lists>>,
     connections: RefCell<Vec<Connection>>,
+    /// Sources whose tripwires have gone off.
+    pub(super) moved: Rc<RefCell<Vec<InstanceId>>>,
     /// Each node's children that alter its collision: surfaces and platforms.
     modifiers: RefCell<FxHashMap<InstanceId, Vec<Gd<Node>>>>,
+}
+
+/// The body that `node` gives a shape to, if it is that kind of node.
+fn body_of(node: &Gd<Node>) -> Option<Gd<Node>> {
+    let is_shape =
+        node.clone().try_cast::<CollisionShape3D>().is_ok() || node.clone().try_cast::<CollisionPolygon3D>().is_ok();
+    node.get_parent().filter(|_| is_shape)
 }
 
 impl Changes {
@@ -74,7 +84,11 @@ impl Changes {
             let lists = self.lists.clone();
             Connection::new(tree, signal, move |arguments| {
                 let node = arguments.first().and_then(|node| node.try_to::<Gd<Node3D>>().ok());
-                list(&mut lists.borrow_mut()).extend(node.map(|node| node.instance_id()));
+                let body = node.as_ref().and_then(|node| body_of(&node.clone().upcast()));
+                let mut lists = lists.borrow_mut();
+                list(&mut lists).extend(node.map(|node| node.instance_id()));
+                // A body that gains or loses a shape is read again, like a new one.
+                lists.added.extend(body.map(|body| body.instance_id()));
             })
         };
         *self.connections.borrow_mut() =
@@ -101,9 +115,7 @@ impl Changes {
         if !own.is_empty() {
             modifiers.insert(parent.instance_id(), own);
         }
-        // A shape's colliders belong to the body above it.
-        let is_shape = parent.is_class("CollisionShape3D") || parent.is_class("CollisionPolygon3D");
-        self.flag(parent.get_parent().filter(|_| is_shape).unwrap_or(parent.clone()).instance_id());
+        self.flag(body_of(parent).unwrap_or(parent.clone()).instance_id());
     }
 
     pub fn has_modifiers(&self) -> bool {

@@ -5,6 +5,7 @@ mod fold;
 mod shapes;
 mod source;
 mod surfaces;
+mod tripwire;
 
 pub use changes::{Changes, Connection};
 
@@ -24,11 +25,23 @@ use surefoot_sim::map::Spawn;
 /// A node in this group, and all below it, is not collision for pawns.
 pub const IGNORE_GROUP: &str = "surefoot_ignore";
 
-/// Godot has no signal for most changes to a body, so they are polled. Bodies that can move, or did of late, are checked
-/// on every frame. Of the rest, a frame checks this many, or more where it takes that to see each in `LONGEST_ROUND`.
-const LEAST_CHECKS: usize = 64;
-const LONGEST_ROUND_FRAMES: usize = 6;
-const RESTLESS_FRAMES: u64 = 120;
+/// Nodes that come, go or move are heard of. Godot tells nobody of other changes, so those are polled for.
+/// A level of up to this many sources is read in full on every frame.
+const SMALL_LEVEL: usize = 32;
+/// In a larger one, a frame reads this many in full, along with those that changed in the last `RESTLESS_FRAMES`.
+const FULL_CHECKS: usize = 4;
+const RESTLESS_FRAMES: u64 = 30;
+/// It also glances at enough sources' layers and `disabled` switches to see them all in this many frames.
+const GLANCE_ROUND_FRAMES: usize = 6;
+
+/// How hard an update looks for changes that nothing has announced.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Poll {
+    Not,
+    /// For a call of `step`, which may come while Godot forbids adding nodes.
+    Step,
+    Frame,
+}
 
 /// What one look at the scene found.
 #[derive(Default)]
@@ -47,7 +60,8 @@ pub struct Level {
     restless: BTreeSet<InstanceId>,
     platforms: BTreeSet<InstanceId>,
     shapes: ShapeCache,
-    cursor: usize,
+    /// Sources whose tripwires are yet to be laid.
+    unwired: Vec<InstanceId>,
     frame: u64,
     spawns_changed: bool,
 }
@@ -76,11 +90,11 @@ fn descendants(root: Gd<Node>) -> impl Iterator<Item = Gd<Node>> {
 }
 
 impl Level {
-    /// Takes in the nodes that have come, gone or been flagged. With `poll`, also looks for quieter changes.
-    pub fn update(&mut self, world: &Gd<Node3D>, changes: &Changes, poll: bool) -> Update {
+    /// Takes in the nodes that have come, gone or been flagged.
+    pub fn update(&mut self, world: &Gd<Node3D>, changes: &Changes, poll: Poll) -> Update {
         let mut update = Update::default();
         let (removed, added, flagged) = changes.take();
-        if !poll && removed.is_empty() && added.is_empty() && flagged.is_empty() {
+        if poll == Poll::Not && removed.is_empty() && added.is_empty() && flagged.is_empty() {
             return update;
         }
         removed.into_iter().for_each(|id| self.remove(id, &mut update.edits));
@@ -96,16 +110,16 @@ impl Level {
             }
         }
         let mut due: Vec<_> = due.iter().filter_map(|id| self.indices.get(id).copied()).collect();
-        if poll {
-            self.frame += 1;
-            let count = (self.sources.len().div_ceil(LONGEST_ROUND_FRAMES).max(LEAST_CHECKS)).min(self.sources.len());
-            self.restless.retain(|id| self.sources[self.indices[id]].restless_until > self.frame);
-            due.extend(self.restless.iter().map(|id| self.indices[id]));
-            due.extend((self.cursor..self.cursor + count).map(|index| index % self.sources.len()));
-            self.cursor = (self.cursor + count).checked_rem(self.sources.len()).unwrap_or(0);
+        if poll != Poll::Not {
+            self.poll(changes, &mut due);
         }
         let to_world = crate::convert::affine(world.get_global_transform()).inverse();
         due.into_iter().for_each(|index| self.check(index, &to_world, changes, &mut update.edits));
+        if poll == Poll::Frame && self.sources.len() > SMALL_LEVEL {
+            for index in self.unwired.drain(..).filter_map(|id| self.indices.get(&id)) {
+                self.sources[*index].lay_tripwires(changes);
+            }
+        }
         if !update.edits.is_empty() {
             self.shapes.forget_unused();
         }
@@ -113,8 +127,31 @@ impl Level {
         update
     }
 
+    /// Appends the sources that are to be read in full.
+    fn poll(&mut self, changes: &Changes, due: &mut Vec<usize>) {
+        self.frame += 1;
+        let (count, moved) = (self.sources.len(), changes.moved.take());
+        self.restless.retain(|id| self.sources[self.indices[id]].restless_until > self.frame);
+        if count <= SMALL_LEVEL {
+            self.unwired.clear();
+            self.unwired.extend(self.sources.iter().map(|source| source.id));
+            return due.extend(0..count);
+        }
+        let frame = self.frame as usize;
+        let turn = |share: usize| (0..share).map(move |index| (index + share * frame) % count);
+        due.extend(moved.iter().chain(&self.restless).filter_map(|id| self.indices.get(id)));
+        due.extend(turn(FULL_CHECKS));
+        due.extend(
+            turn(count.div_ceil(GLANCE_ROUND_FRAMES))
+                .filter(|&index| self.sources[index].is_current() && self.sources[index].looks_different()),
+        );
+        due.sort_unstable();
+        due.dedup();
+    }
+
     fn add(&mut self, node: Gd<Node3D>, kind: Kind, world: &Gd<Node3D>) -> InstanceId {
         let id = node.instance_id();
+        self.unwired.push(id);
         match self.indices.get(&id) {
             Some(&index) => self.sources[index].invalidate(),
             None => {
@@ -152,12 +189,8 @@ impl Level {
         let folded = Folder::new(source, to_world, &mut self.shapes, changes).fold();
         self.spawns_changed |= folded.spawns != source.folded.spawns;
         source.replace(folded, edits);
-        source.restless_until = match source.kind {
-            Kind::Body { driven: true } => u64::MAX,
-            _ if is_new => 1,
-            _ => self.frame + RESTLESS_FRAMES,
-        };
-        self.restless.insert(source.id);
+        source.restless_until = if is_new { 1 } else { self.frame + RESTLESS_FRAMES };
+        self.restless.extend((!is_new).then_some(source.id));
         if source.folded.platform.is_some() {
             self.platforms.insert(source.id);
         }

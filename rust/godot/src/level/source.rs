@@ -1,6 +1,8 @@
 //! One node that gives collision or spawn points, and noticing when it changes.
 
+use super::Changes;
 use super::fold::Folded;
+use super::tripwire::Tripwire;
 use crate::nodes::map::SurefootMap;
 use crate::nodes::spawn::SurefootSpawn;
 use godot::classes::{CollisionObject3D, CsgShape3D, GridMap, PhysicsServer3D, StaticBody3D};
@@ -54,6 +56,9 @@ pub struct Source {
     /// The frame until which it is checked on every frame.
     pub restless_until: u64,
     fingerprint: Option<u64>,
+    /// A body with its shape owners, and what a glance at them last showed.
+    switches: Option<(Gd<CollisionObject3D>, Vec<u32>, u64)>,
+    tripwires: Vec<Tripwire>,
     /// A grid's cells: their hash, and the frame on which to read them again.
     cells: (u32, u64),
 }
@@ -61,6 +66,13 @@ pub struct Source {
 fn hash_transform(transform: Transform3D, hasher: &mut FxHasher) {
     let [x, y, z] = transform.basis.rows;
     [x, y, z, transform.origin].map(|vector| vector.to_array().map(f32::to_bits)).hash(hasher);
+}
+
+fn glance(body: &CollisionObject3D, owners: &[u32]) -> u64 {
+    let hasher = &mut FxHasher::default();
+    (body.get_collision_layer(), body.can_process()).hash(hasher);
+    owners.iter().for_each(|&owner| (owner, body.is_shape_owner_disabled(owner)).hash(hasher));
+    hasher.finish()
 }
 
 /// Whether Godot has it in its physics space, which it does not while the node's processing is disabled.
@@ -86,6 +98,8 @@ impl Source {
             folded: Folded::default(),
             restless_until: 0,
             fingerprint: None,
+            switches: None,
+            tripwires: Vec::new(),
             cells: (0, 0),
         }
     }
@@ -94,11 +108,38 @@ impl Source {
         (self.fingerprint, self.cells.1) = (None, 0);
     }
 
+    /// It has been read since it was added or flagged.
+    pub fn is_current(&self) -> bool {
+        self.fingerprint.is_some()
+    }
+
+    /// A quick look for the changes that games make most. Anything but a body always calls for a full one.
+    pub fn looks_different(&self) -> bool {
+        self.switches
+            .as_ref()
+            .is_none_or(|(body, owners, seen)| body.is_instance_valid() && glance(body, owners) != *seen)
+    }
+
+    /// Under each of a body's shapes, since one can move within it. Other sources are always read in full.
+    pub fn lay_tripwires(&mut self, changes: &Changes) {
+        let Some((body, owners, _)) = self.switches.as_ref().filter(|(body, ..)| body.is_instance_valid()) else {
+            return;
+        };
+        let nodes = owners.iter().filter_map(|&owner| body.shape_owner_get_owner(owner)?.try_cast::<Node3D>().ok());
+        let mut old = std::mem::take(&mut self.tripwires);
+        for mut node in nodes.filter(|node| node.is_inside_tree()) {
+            let kept =
+                old.iter().position(|wire| wire.parent == node.instance_id()).map(|index| old.swap_remove(index));
+            self.tripwires.push(kept.unwrap_or_else(|| Tripwire::new(&mut node, self.id, changes)));
+        }
+    }
+
     pub fn has_changed(&mut self, frame: u64) -> bool {
         if self.fingerprint.is_none() && self.kind == Kind::Csg && self.node.has_method("_update_shape") {
             // A CSG shape would otherwise build its mesh only at the end of the frame.
             self.node.call("_update_shape", &[]);
         }
+        self.tripwires.iter().for_each(Tripwire::rearm);
         let fingerprint = Some(self.take_fingerprint(frame));
         std::mem::replace(&mut self.fingerprint, fingerprint) != fingerprint
             || self.folded.watches.iter().any(|watch| watch.has_changed())
@@ -114,14 +155,16 @@ impl Source {
         match self.kind {
             Kind::Body { .. } => {
                 let body = self.node.clone().cast::<CollisionObject3D>();
-                (body.get_collision_layer(), is_active(&body)).hash(hasher);
-                for owner in body.get_shape_owners().as_slice().iter().map(|&owner| owner as u32) {
-                    (owner, body.is_shape_owner_disabled(owner)).hash(hasher);
+                let owners: Vec<_> = body.get_shape_owners().as_slice().iter().map(|&owner| owner as u32).collect();
+                let switches = glance(&body, &owners);
+                (switches, is_active(&body)).hash(hasher);
+                for &owner in &owners {
                     hash_transform(body.shape_owner_get_transform(owner), hasher);
                     for index in 0..body.shape_owner_get_shape_count(owner) {
                         body.shape_owner_get_shape(owner, index).map(|shape| shape.instance_id()).hash(hasher);
                     }
                 }
+                self.switches = Some((body, owners, switches));
             }
             Kind::Csg => {
                 let csg = self.node.clone().cast::<CsgShape3D>();

@@ -192,7 +192,7 @@ impl SurefootWorld {
         Self::get_player_mover(this, player_id)
     }
 
-    /// Reads the collision of `node` and all below it at once. Without this, a change is seen within six frames.
+    /// Reads the collision of `node` and all below it at once. In a large level, some changes otherwise take a while to be seen.
     #[func(gd_self)]
     fn refresh_collision(this: Gd<Self>, node: Gd<Node>) {
         runtime(&this).changes.flag(node.instance_id());

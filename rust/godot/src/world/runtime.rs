@@ -8,7 +8,7 @@ use super::movers::Movers;
 use super::transport::{Role, Transport};
 use crate::convert::{affine, ancestor, describe};
 use crate::devices::Reading;
-use crate::level::{Changes, Level, Update};
+use crate::level::{Changes, Level, Poll, Update};
 use crate::nodes::command::ConsoleCommand;
 use crate::nodes::settings::WorldSettings;
 use godot::classes::Time;
@@ -110,7 +110,7 @@ impl Runtime {
 
     /// Takes in what scripts have done, without letting time pass.
     pub(super) fn catch_up(&self) {
-        self.exclusively(|world| self.take_in(world, false));
+        self.exclusively(|world| self.take_in(world, Poll::Not));
     }
 
     /// Tells the game what has happened, unless that is about to be done anyway.
@@ -118,7 +118,7 @@ impl Runtime {
         self.exclusively(|_| self.dispatch_events());
     }
 
-    fn take_in(&self, world: &Gd<SurefootWorld>, poll: bool) {
+    fn take_in(&self, world: &Gd<SurefootWorld>, poll: Poll) {
         let update = self.level.borrow_mut().update(&world.clone().upcast(), &self.changes, poll);
         self.install(update);
         self.follow_connection(world);
@@ -160,7 +160,7 @@ impl Runtime {
 
     pub(super) fn frame(&self, seconds: f64, mouse: Vector2) {
         self.exclusively(|world| {
-            self.take_in(world, true);
+            self.take_in(world, Poll::Frame);
             let Some(world) = self.world() else { return };
             if let Some(viewport) = world.get_viewport().filter(|_| self.movers.borrow().any_reads_devices()) {
                 let reading = Reading::take(&viewport, mouse, &self.session.borrow().settings().client, seconds);
@@ -179,7 +179,7 @@ impl Runtime {
     pub(super) fn step(&self, ticks: i64) -> Result<(), String> {
         let mut result = Ok(());
         let ran = self.exclusively(|world| {
-            self.take_in(world, true);
+            self.take_in(world, Poll::Step);
             if self.transport.borrow().role() != Role::Offline {
                 return result = Err("the world is online".into());
             }

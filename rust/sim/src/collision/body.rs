@@ -1,18 +1,22 @@
 //! One collider, made ready to yield the primitives near a pawn.
 
-use super::mesh::LEAF_PADDING;
-use super::primitive::{Query, Rod, Triangle};
+use super::mesh::{LEAF_PADDING, meets};
+use super::primitive::{Block, Primitives, Query, Rod, Triangle};
 use super::tessellate::Lathe;
 use super::{Bounds, Mesh, Obstacle, Source};
 use crate::Tick;
 use crate::level::{Collider, Motion, Shape};
 use glam::{DAffine3, DMat3, DVec3};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::sync::Arc;
 
 enum Geometry {
     Mesh(Arc<Mesh>),
+    /// A box that stays upright.
+    Block(Block),
+
     /// A sphere or capsule that its transform leaves round.
     Rod {
         half_spine: f64,
@@ -59,9 +63,19 @@ impl Body {
     pub fn new(collider: Collider) -> Self {
         let matrix = collider.transform.matrix3;
         let round = Lathe::of(collider.shape.shape()).filter(|lathe| lathe.has_caps).zip(uniform_scale(matrix));
-        let geometry = match (collider.shape.shape(), round) {
-            (_, Some((lathe, scale))) => Geometry::Rod { half_spine: lathe.half_spine, radius: lathe.radius * scale },
-            (Shape::HalfSpace { normal, distance }, _) => {
+        let block = match (collider.shape.shape(), &collider.motion) {
+            (Shape::Box { size }, Motion::Fixed | Motion::Driven) => {
+                let source = Source { obstacle: Obstacle::Fixed(0), surface: 0 };
+                Block::of(&(collider.transform * DAffine3::from_scale(size.as_dvec3())), source)
+            }
+            _ => None,
+        };
+        let geometry = match (collider.shape.shape(), round, block) {
+            (.., Some(block)) => Geometry::Block(block),
+            (_, Some((lathe, scale)), _) => {
+                Geometry::Rod { half_spine: lathe.half_spine, radius: lathe.radius * scale }
+            }
+            (Shape::HalfSpace { normal, distance }, ..) => {
                 Geometry::HalfSpace { normal: normal.as_dvec3().normalize(), distance: (*distance).into() }
             }
             _ => {
@@ -84,6 +98,10 @@ impl Body {
                 let spine = Bounds::from(DVec3::ZERO).grown(DVec3::Y * *half_spine);
                 spine.transformed(to_world).grown(DVec3::splat(*radius))
             }
+            Geometry::Block(block) => {
+                let [x, z] = [DVec3::X, DVec3::Z].map(|axis| block.to_world(axis * block.half_size).abs());
+                Bounds::from(block.centre).grown(x + z + DVec3::Y * block.half_size)
+            }
             Geometry::HalfSpace { .. } => return None,
         };
         let Motion::Track(track) = &self.collider.motion else { return Some(at_rest) };
@@ -105,10 +123,10 @@ impl Body {
     #[inline]
     pub fn at(&self, time: f64, slot: u32) -> Posed<'_> {
         let (placement, obstacle) = match &self.collider.motion {
-            Motion::Fixed => (self.placement, Obstacle::Fixed(slot)),
-            Motion::Driven => (self.placement, Obstacle::Moving(slot)),
+            Motion::Fixed => (Cow::Borrowed(&self.placement), Obstacle::Fixed(slot)),
+            Motion::Driven => (Cow::Borrowed(&self.placement), Obstacle::Moving(slot)),
             Motion::Track(track) => {
-                (Placement::new(track.pose_at(time) * self.placement.to_world), Obstacle::Moving(slot))
+                (Cow::Owned(Placement::new(track.pose_at(time) * self.placement.to_world)), Obstacle::Moving(slot))
             }
         };
         Posed { body: self, placement, source: Source { obstacle, surface: 0 } }
@@ -118,23 +136,28 @@ impl Body {
 /// A body at one moment.
 pub(super) struct Posed<'a> {
     body: &'a Body,
-    placement: Placement,
+    placement: Cow<'a, Placement>,
     pub source: Source,
 }
 
 impl Posed<'_> {
     /// Appends what lies in `region`. Returns false, part way, when that would pass `limit` triangles.
-    pub fn gather(&self, region: &Bounds, limit: usize, triangles: &mut Vec<Triangle>, rods: &mut Vec<Rod>) -> bool {
+    #[inline]
+    pub fn gather(&self, region: &Bounds, limit: usize, found: &mut Primitives) -> bool {
+        let Primitives { triangles, blocks, rods } = found;
         match &self.body.geometry {
             Geometry::Mesh(mesh) => {
                 let local = region.transformed(&self.placement.to_local).to_aabb();
-                for index in mesh.hierarchy.intersect_aabb(&local) {
+                for index in mesh.hierarchy.leaves(|node| meets(node, &local)) {
                     if triangles.len() >= limit {
                         return false;
                     }
-                    triangles.extend(self.triangle(mesh, index, region));
+                    if let Some(triangle) = self.triangle(mesh, index, region) {
+                        triangles.push(triangle);
+                    }
                 }
             }
+            Geometry::Block(block) => blocks.push(Block { source: self.source, ..*block }),
             Geometry::Rod { half_spine, radius } => rods.push(self.rod(*half_spine, *radius)),
             Geometry::HalfSpace { normal, distance } => triangles.extend(self.patch(*normal, *distance, region)),
         }
@@ -157,6 +180,7 @@ impl Posed<'_> {
                     },
                 );
             }
+            Geometry::Block(block) => query.block(&Block { source: self.source, ..*block }),
             Geometry::Rod { half_spine, radius } => query.rod(&self.rod(*half_spine, *radius)),
             Geometry::HalfSpace { normal, distance } => {
                 query.triangles(self.patch(*normal, *distance, &region).as_slice())
@@ -164,16 +188,18 @@ impl Posed<'_> {
         }
     }
 
+    /// Only for the solids whose primitives do not show that by themselves.
+    #[inline]
     pub fn encloses(&self, point: DVec3) -> bool {
-        let local = self.placement.to_local.transform_point3(point);
+        let local = || self.placement.to_local.transform_point3(point);
         match &self.body.geometry {
-            Geometry::Mesh(mesh) => mesh.encloses(local),
-            Geometry::Rod { .. } => false,
-            Geometry::HalfSpace { normal, distance } => normal.dot(local) < *distance,
+            Geometry::Mesh(mesh) => mesh.solid && mesh.encloses(local()),
+            Geometry::Block(_) | Geometry::Rod { .. } => false,
+            Geometry::HalfSpace { normal, distance } => normal.dot(local()) < *distance,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn triangle(&self, mesh: &Mesh, index: u32, region: &Bounds) -> Option<Triangle> {
         let [a, b, c] = mesh.corners(index);
         let (b, c) = if self.body.mirrored { (c, b) } else { (b, c) };

@@ -1,10 +1,16 @@
 use super::Bounds;
 use glam::{DVec3, Vec3};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
-use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 
 /// Leaves are padded by this many metres. The hierarchy splits by volume, of which a flat floor has none.
 pub(super) const LEAF_PADDING: f32 = 0.002;
+
+/// parry's own test is a call that cannot be inlined.
+#[inline(always)]
+pub(super) fn meets(node: &BvhNode, aabb: &Aabb) -> bool {
+    (node.mins().cmple(aabb.maxs) & aabb.mins.cmple(node.maxs())).all()
+}
 
 /// A shape's triangles in its own axes, with a hierarchy to find them by.
 pub(crate) struct Mesh {
@@ -62,8 +68,7 @@ impl Mesh {
     }
 
     pub(super) fn encloses(&self, point: DVec3) -> bool {
-        self.solid
-            && self.bounds().contains(&point.into())
+        self.bounds().contains(&point.into())
             && (0..self.triangles.len() as u32).all(|triangle| {
                 let [a, b, c] = self.corners(triangle);
                 (b - a).cross(c - a).dot(point - a) <= 0.0

@@ -1,13 +1,14 @@
 //! The queries of one pawn's step, run against one gathering of what is near it.
 
+use super::mesh::meets;
 use super::overlap::OverlapQuery;
-use super::primitive::{Query, Rod, Triangle};
+use super::primitive::{Primitives, Query, Rod};
 use super::sweep::Sweep;
 use super::{Bounds, Capsule, Crowd, Hit, Obstacle, Overlaps, Place, Source};
 use crate::Tick;
 use crate::level::ColliderId;
 use glam::DVec3;
-use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use rapier3d::parry::partitioning::BvhNode;
 
 /// With more triangles than this near a pawn, each query walks the hierarchy instead.
 const MAX_GATHERED: usize = 160;
@@ -27,8 +28,7 @@ pub struct Surroundings<'a> {
 /// Buffers that steps reuse, so that a step allocates nothing. They carry no state from one step to the next.
 #[derive(Default)]
 pub struct Candidates {
-    triangles: Vec<Triangle>,
-    rods: Vec<Rod>,
+    found: Primitives,
     /// Each body's rank, id and slot.
     bodies: Vec<(f64, ColliderId, u32)>,
     ignored: Vec<Obstacle>,
@@ -126,10 +126,11 @@ impl<'a> Nearby<'a> {
         self.cover(query.bounds());
         if self.dense {
             self.search(query);
-        } else {
-            query.triangles(&self.candidates.triangles);
         }
-        self.candidates.rods.iter().for_each(|rod| query.rod(rod));
+        let Primitives { triangles, blocks, rods } = &self.candidates.found;
+        blocks.iter().for_each(|block| query.block(block));
+        query.triangles(triangles);
+        rods.iter().for_each(|rod| query.rod(rod));
     }
 
     #[inline]
@@ -142,23 +143,22 @@ impl<'a> Nearby<'a> {
     fn gather(&mut self, region: Bounds) {
         self.gathered = region;
         let aabb = region.to_aabb();
-        self.find_bodies(|bounds| aabb.intersects(&bounds), |_| 0.0);
+        self.find_bodies(|node| meets(node, &aabb), |_| 0.0);
         let Surroundings { place, crowd, own_index, mask, .. } = self.surroundings;
-        let Candidates { triangles, rods, bodies, ignored } = &mut *self.candidates;
-        triangles.clear();
-        rods.clear();
+        let Candidates { found, bodies, ignored } = &mut *self.candidates;
+        found.clear();
         self.dense = bodies.len() > MAX_GATHERED
-            || !bodies.iter().all(|&(_, _, slot)| {
-                place.body(slot).at(self.time, slot).gather(&region, MAX_GATHERED, triangles, rods)
-            });
+            || !bodies
+                .iter()
+                .all(|&(_, _, slot)| place.body(slot).at(self.time, slot).gather(&region, MAX_GATHERED, found));
         if self.dense {
-            rods.clear();
+            found.clear();
         }
         for (index, occupant) in crowd.within(region).take_while(|_| self.meets_pawns) {
             let (capsule, obstacle) = (occupant.capsule, Obstacle::Pawn(index));
             if Some(index) != own_index && occupant.layers & mask != 0 && !ignored.contains(&obstacle) {
                 let source = Source { obstacle, surface: 0 };
-                rods.push(Rod { ends: [capsule.base, capsule.top()], radius: capsule.radius, source });
+                found.rods.push(Rod { ends: [capsule.base, capsule.top()], radius: capsule.radius, source });
             }
         }
     }
@@ -167,7 +167,10 @@ impl<'a> Nearby<'a> {
     fn search(&mut self, query: &mut impl Query) {
         let place = self.surroundings.place;
         let rank = |query: &_, slot| place.bounds(slot).map_or(Some(0.0), |bounds| Query::rank(query, &bounds));
-        self.find_bodies(|aabb| query.rank(&aabb.into()).is_some(), |slot| rank(&*query, slot).unwrap_or(f64::MAX));
+        self.find_bodies(
+            |node| query.rank(&node.aabb().into()).is_some(),
+            |slot| rank(&*query, slot).unwrap_or(f64::MAX),
+        );
         for &(_, _, slot) in &self.candidates.bodies {
             if rank(&*query, slot).is_some() {
                 place.body(slot).at(self.time, slot).search(query);
@@ -176,7 +179,7 @@ impl<'a> Nearby<'a> {
     }
 
     #[inline]
-    fn find_bodies(&mut self, is_near: impl Fn(Aabb) -> bool, rank: impl Fn(u32) -> f64) {
+    fn find_bodies(&mut self, is_near: impl Fn(&BvhNode) -> bool, rank: impl Fn(u32) -> f64) {
         let Surroundings { place, mask, .. } = self.surroundings;
         let Candidates { bodies, ignored, .. } = &mut *self.candidates;
         bodies.clear();

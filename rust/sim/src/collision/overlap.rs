@@ -1,6 +1,6 @@
 //! What a capsule at rest is inside of, and the way out.
 
-use super::primitive::{Query, Rod, Triangle, is_inside};
+use super::primitive::{Block, Query, Rod, Triangle, is_inside};
 use super::{Bounds, Capsule, Obstacle, Source};
 use glam::DVec3;
 
@@ -114,6 +114,17 @@ impl Query for OverlapQuery {
         }
         for (from, to) in triangle.edges() {
             self.segment(from, to, 0.0, triangle.source);
+        }
+    }
+
+    #[inline]
+    fn block(&mut self, block: &Block) {
+        let (point, half) = block.against(&self.capsule);
+        let away = point - point.min(half).max(-half);
+        if away == DVec3::ZERO {
+            self.bury(block.source);
+        } else if away.length_squared() < self.capsule.radius * self.capsule.radius {
+            self.record(self.capsule.radius - away.length(), block.to_world(away.normalize_or(DVec3::Y)), block.source);
         }
     }
 

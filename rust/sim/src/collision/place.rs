@@ -5,8 +5,7 @@ use crate::level::{
     Collider, ColliderId, Edit, LevelError, MAX_COLLIDERS, Motion, ShapeId, SharedShape, Surface, TagId, within,
 };
 use glam::DAffine3;
-use rapier3d::parry::bounding_volume::Aabb;
-use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 
@@ -179,7 +178,7 @@ impl Place {
 
     /// Calls `found` with the slot of each body whose bounds pass `is_near`, and of each that has no bounds.
     #[inline]
-    pub(super) fn find(&self, is_near: impl Fn(Aabb) -> bool, found: impl FnMut(u32)) {
-        self.hierarchy.leaves(|node| is_near(node.aabb())).chain(self.unbounded.iter().copied()).for_each(found);
+    pub(super) fn find(&self, is_near: impl Fn(&BvhNode) -> bool, found: impl FnMut(u32)) {
+        self.hierarchy.leaves(is_near).chain(self.unbounded.iter().copied()).for_each(found);
     }
 }

@@ -1,7 +1,7 @@
-//! The pawn's capsule and the two things that it can meet: triangles and round rods.
+//! The pawn's capsule and the things that it can meet: triangles, upright blocks and round rods.
 
 use super::Bounds;
-use glam::DVec3;
+use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 
 /// An upright capsule. With no radius and no spine it is a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,7 +70,7 @@ pub(super) struct Facing {
 
 impl Triangle {
     /// `None` if it misses `region`, or is too thin to have a normal: a neighbour has such a sliver's edges.
-    #[inline]
+    #[inline(always)]
     pub fn within(region: &Bounds, corners: [DVec3; 3], solid: bool, source: Source) -> Option<Self> {
         const LEAST_WIDTH_METRES: f64 = 1.0e-7;
         let [a, b, c] = corners;
@@ -142,6 +142,66 @@ impl Rod {
     }
 }
 
+/// A box with a level top, as most boxes in levels have. It is met whole, in a fraction of the time of its triangles.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Block {
+    pub centre: DVec3,
+    pub half_size: DVec3,
+    /// Its x axis, seen from above.
+    pub right: DVec2,
+    pub source: Source,
+}
+
+impl Block {
+    /// The unit cube under `transform`, if that leaves it square-cornered and upright to within a micrometre.
+    pub fn of(transform: &DAffine3, source: Source) -> Option<Self> {
+        const TOLERANCE_METRES: f64 = 1.0e-6;
+        let mut axes = [transform.matrix3.x_axis, transform.matrix3.y_axis, transform.matrix3.z_axis];
+        let up = axes.iter().position(|axis| axis.xz().length() < TOLERANCE_METRES)?;
+        axes.swap(1, up);
+        let [x, y, z] = axes;
+        let right = x.xz().try_normalize()?;
+        let is_square = x.y.abs().max(z.y.abs()).max(right.dot(z.xz()).abs()) < TOLERANCE_METRES;
+        let half_size = DVec3::new(x.length(), y.y.abs(), z.length()) / 2.0;
+        is_square.then_some(Self { centre: transform.translation, half_size, right, source })
+    }
+
+    #[inline]
+    pub fn to_local(&self, vector: DVec3) -> DVec3 {
+        DVec3::new(self.right.dot(vector.xz()), vector.y, self.right.perp_dot(vector.xz()))
+    }
+
+    #[inline]
+    pub fn to_world(&self, vector: DVec3) -> DVec3 {
+        let level = self.right.rotate(vector.xz());
+        DVec3::new(level.x, vector.y, level.y)
+    }
+
+    /// The capsule's middle in the block's axes, and the half size of the block once the spine's length is added to it.
+    /// Between those two it is a sphere against a box.
+    #[inline]
+    pub fn against(&self, capsule: &Capsule) -> (DVec3, DVec3) {
+        let half_spine = DVec3::new(0.0, 0.5 * capsule.spine, 0.0);
+        (self.to_local(capsule.base + half_spine - self.centre), self.half_size + half_spine)
+    }
+}
+
+/// The primitives that were gathered.
+#[derive(Default)]
+pub(super) struct Primitives {
+    pub triangles: Vec<Triangle>,
+    pub blocks: Vec<Block>,
+    pub rods: Vec<Rod>,
+}
+
+impl Primitives {
+    pub fn clear(&mut self) {
+        self.triangles.clear();
+        self.blocks.clear();
+        self.rods.clear();
+    }
+}
+
 /// A question that is put to each primitive near a capsule.
 pub(super) trait Query {
     /// Nothing outside this can change the answer.
@@ -149,6 +209,7 @@ pub(super) trait Query {
     /// If something within `bounds` could change the answer: a rank, lowest for the most promising.
     fn rank(&self, bounds: &Bounds) -> Option<f64>;
     fn triangle(&mut self, triangle: &Triangle);
+    fn block(&mut self, block: &Block);
     fn rod(&mut self, rod: &Rod);
 
     fn triangles(&mut self, triangles: &[Triangle]) {

@@ -1,6 +1,6 @@
 //! When a moving capsule first touches something, in closed form.
 
-use super::primitive::{Query, Rod, Triangle, is_inside};
+use super::primitive::{Block, Query, Rod, Triangle, is_inside};
 use super::{Bounds, Capsule, Source};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
@@ -77,11 +77,12 @@ impl Sweep {
             return false;
         }
         if facing.distance > 0.0 && closing > self.least_closing {
-            let time = gap.max(0.0) / closing;
-            let centre = facing.end + self.motion * time;
+            // Where it has sunk in fully is what decides between the face and an edge, since the edges are met there.
+            let centre = facing.end + self.motion * ((facing.distance - self.edge_radius).max(0.0) / closing);
             if is_inside(triangle.excess(&triangle.outward(), centre)) {
+                let time = gap.max(0.0) / closing;
                 if time < self.time {
-                    let point = centre - facing.normal * facing.distance.min(self.capsule.radius);
+                    let point = centre - facing.normal * facing.distance.min(self.edge_radius);
                     self.record(time, facing.normal, point, true, triangle.source);
                 }
                 return false;
@@ -121,6 +122,51 @@ impl Sweep {
             if before[edge].max(after[edge]) > 0.0 {
                 self.sphere_to_segment(start, from, to, target);
             }
+        }
+    }
+
+    /// Follows the sphere's centre from one of the box's 26 outer regions to the next. In each, the nearest point of
+    /// the box is on one face, edge or corner, and the distance to it is a plain quadratic.
+    fn sphere_to_box(&mut self, block: &Block, start: DVec3, half: DVec3, motion: DVec3) {
+        // For each axis: -1 or 1 while the centre is beyond that side, and 0 while it is between the two.
+        let side = |axis: usize| if start[axis].abs() > half[axis] { 1.0f64.copysign(start[axis]) } else { 0.0 };
+        let (mut sides, mut entered) = (DVec3::new(side(0), side(1), side(2)), 0.0);
+        while entered < self.time && sides != DVec3::ZERO {
+            let outside = sides.abs();
+            let (away, rate, on_face) =
+                (start * outside - half * sides, motion * outside, outside.element_sum() == 1.0);
+            // The distance is convex in time, so once it stops falling it never falls again.
+            if (if on_face { sides } else { away + rate * entered }).dot(rate) > 0.0 {
+                return;
+            }
+            let crossing = |axis: usize| match sides[axis] * motion[axis] {
+                inward if inward < 0.0 && !on_face => (half[axis] * sides[axis] - start[axis]) / motion[axis],
+                _ if sides[axis] != 0.0 || motion[axis] == 0.0 => f64::INFINITY,
+                _ => (half[axis].copysign(motion[axis]) - start[axis]) / motion[axis],
+            };
+            let crossings = DVec3::new(crossing(0), crossing(1), crossing(2));
+            let left = crossings.min_element();
+            let time = if on_face {
+                let (distance, closing) = (away.dot(sides), -rate.dot(sides));
+                let sinks_in = distance - self.edge_radius < closing * left.min(1.0);
+                sinks_in.then(|| ((distance - self.capsule.radius) / closing).max(entered))
+            } else {
+                self.time_to_reach(away, rate, self.edge_radius)
+                    .map(|time| time.max(entered))
+                    .filter(|time| *time <= left)
+            };
+            if let Some(time) = time {
+                let normal = if on_face { sides } else { (away + rate * time).normalize_or_zero() };
+                if time < self.time && -normal.dot(motion) > self.least_closing {
+                    let lowest = start + motion * time - DVec3::Y * 0.5 * self.capsule.spine;
+                    let point = block.centre + block.to_world(lowest.min(block.half_size).max(-block.half_size));
+                    self.record(time, block.to_world(normal), point, on_face, block.source);
+                }
+                return;
+            }
+            let axis = crossings.min_position();
+            sides[axis] += 1.0f64.copysign(motion[axis]);
+            entered = left;
         }
     }
 
@@ -261,6 +307,20 @@ impl Query for Sweep {
                 self.border(&batch[undecided.trailing_zeros() as usize]);
                 undecided &= undecided - 1;
             }
+        }
+    }
+
+    #[inline]
+    fn block(&mut self, block: &Block) {
+        let ((start, half), motion) = (block.against(&self.capsule), block.to_local(self.motion));
+        let end = start + motion * self.time;
+
+        let (low, high) = (start.min(end), start.max(end));
+        // From the box to the nearest corner of the path's own bounds. Most blocks fail here, without a division.
+        let gap = (low - half).max(-half - high).max(DVec3::ZERO);
+        let reach = if self.hit.is_some() { self.capsule.radius } else { self.edge_radius };
+        if gap.length_squared() <= reach * reach {
+            self.sphere_to_box(block, start, half, motion);
         }
     }
 

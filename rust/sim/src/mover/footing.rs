@@ -102,7 +102,10 @@ impl Mover<'_> {
     /// The walkable face at a level `offset` from a contact, if it is at about the contact's height.
     fn walkable_beside(&mut self, hit: &Hit, offset: DVec3) -> Option<Hit> {
         let span = DVec3::Y * offset.length() * (self.rules.steepest_slope + 0.1).max(1.0);
-        self.nearby.ray(hit.point + offset + span, -2.0 * span).filter(|face| self.is_walkable(face.normal))
+        let (start, in_hull) = (hit.point + offset + span, hit.point + hit.normal * offset.length() + span);
+        let face = self.nearby.ray(start, -2.0 * span).filter(|face| self.is_walkable(face.normal))?;
+        // From inside a mesh, the ray would take the back of its underside for a floor.
+        self.nearby.ray(in_hull, start - in_hull).is_none().then_some(face)
     }
 
     fn ground_at(&self, hit: &Hit) -> Ground {

@@ -97,7 +97,7 @@ impl Mover<'_> {
         let (mut best, mut to_beat) = (None, progress(blocked.feet) + 1.0e-6 * wish.length_squared());
         // Just clearing the lip comes first: a full lift would hit the lintel of a doorway with a threshold.
         for height in blocked.lip.filter(|lip| *lip < highest).into_iter().chain([highest]) {
-            let lifted = self.lift(start, height + skin);
+            let lifted = self.lift(start, height + skin, blocked.lip.is_some());
             let slide = self.slide_on_ground(lifted, DVec3::Y, seconds);
             if progress(slide.feet) <= to_beat {
                 continue;
@@ -120,25 +120,38 @@ impl Mover<'_> {
         best
     }
 
-    /// Raises the feet to `height`, giving way to a wall that leans over them.
-    fn lift(&mut self, feet: DVec3, height: f64) -> DVec3 {
+    /// Raises the feet to `height`, giving way a little to a wall that leans over them if it `may_swerve`.
+    fn lift(&mut self, feet: DVec3, height: f64, may_swerve: bool) -> DVec3 {
         let motion = DVec3::Y * (height - feet.y).max(0.0);
         let Some(hit) = self.sweep(feet, motion) else { return feet + motion };
         let (feet, along) = (feet + motion * hit.fraction, DVec3::Y.reject_from_normalized(hit.normal));
-        if self.is_walkable(-hit.normal) { feet } else { self.advance(feet, along * ((height - feet.y) / along.y)) }
+        let rest_of_lift = along * ((height - feet.y) / along.y);
+        let is_slight = rest_of_lift.with_y(0.0).length() <= self.tuning.hull.radius / 4.0;
+        if may_swerve && is_slight { self.advance(feet, rest_of_lift) } else { feet }
     }
 
     /// Holds the pawn to ground that is up to a step below the ground it left.
     fn stay_on_ground(&mut self, left: Ground, moved: DVec3, highest_lip: f64) {
         let (feet, tuning, run) = (self.state.position, self.tuning, moved.with_y(0.0).length());
         let hold = (tuning.step_height * self.grip(&left).min(1.0)).max(tuning.ground_reach) + 0.25 * tuning.skin;
-        let above = self.rise_to(feet, feet.y + tuning.ground_stick);
-        let depth = above.y - feet.y + hold + tuning.hull.radius;
+        let above = feet + DVec3::Y * tuning.ground_stick;
+        let descent = Descent {
+            depth: tuning.ground_stick + hold + tuning.hull.radius,
+            slip: run + tuning.ground_reach,
+            highest_lip,
+        };
+        // Mostly the pawn comes straight down to where it is, or lower, and then the room above it does not matter.
+        let is_straight_down =
+            |rest: &Rest| rest.feet.with_y(feet.y) == feet && rest.feet.y <= feet.y + 1.0e-6 * tuning.skin;
+        let rest = self.settle(above, descent).filter(is_straight_down).or_else(|| {
+            let above = self.rise_to(feet, above.y);
+            self.settle(above, descent)
+        });
         let is_held = |rest: &Rest| {
             let slope_drop = (-rise(moved, left.normal)).max(-rise(moved, rest.ground.normal)).max(0.0);
             (left.height - rest.ground.height).min(feet.y - moved.y - rest.feet.y) <= hold + slope_drop
         };
-        match self.settle(above, Descent { depth, slip: run + tuning.ground_reach, highest_lip }).filter(is_held) {
+        match rest.filter(is_held) {
             // Settling rounds differently each time. A pawn that stands still keeps its very bits.
             Some(rest) if run == 0.0 && rest.feet.distance(feet) < 0.01 * tuning.skin => {
                 self.stand(Rest { feet, ..rest })
