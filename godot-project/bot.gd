@@ -47,7 +47,10 @@ func _process(delta: float) -> void:
 
 func _steer(mover: CharacterMover, delta: float) -> void:
 	if is_nan(_lane):
-		_lane = LANES[_world.get_movers().find(mover) % LANES.size()]
+		var index := _world.get_movers().find(mover)
+		_lane = LANES[index % LANES.size()]
+		# Godot's relay logs an error if two peers hang up within one frame.
+		_seconds += 0.3 * index
 		mover.read_device_input = false
 	var here := Vector2(mover.global_position.x - _lane, mover.global_position.z)
 	if here.distance_to(ROUTE[_waypoint]) < 1.0:

@@ -21,6 +21,16 @@ const UNAVOIDABLE: &[&str] = &[
     "WARNING: Could not set V-Sync mode, as changing V-Sync mode is not supported by the graphics driver.",
 ];
 
+fn is_unavoidable(line: &str) -> bool {
+    // Debian's release template says this when it frees any container, in a project without Surefoot too. Only a
+    // release build leaves the callable unnamed.
+    let is_template_fault = line.starts_with("ERROR: Attempt to disconnect a nonexistent connection")
+        && ["'size_flags_changed'", "'visibility_changed'"]
+            .iter()
+            .any(|signal| line.ends_with(&format!("{signal}, callable: ''.")));
+    is_template_fault || UNAVOIDABLE.contains(&line)
+}
+
 /// The lines that should fail a run. `EXPECT: text` excuses one later line that contains the text.
 pub fn problems(log: &str) -> Vec<String> {
     let mut expected: Vec<&str> = Vec::new();
@@ -28,7 +38,7 @@ pub fn problems(log: &str) -> Vec<String> {
     for line in log.lines().map(str::trim) {
         if let Some(text) = line.strip_prefix("EXPECT:") {
             expected.push(text.trim());
-        } else if MARKERS.iter().any(|marker| line.contains(marker)) && !UNAVOIDABLE.contains(&line) {
+        } else if MARKERS.iter().any(|marker| line.contains(marker)) && !is_unavoidable(line) {
             // The longest match is spent first, which leaves a vaguer one for a line that only it can excuse.
             let matches = expected.iter().enumerate().filter(|(_, text)| !text.is_empty() && line.contains(**text));
             match matches.max_by_key(|(_, text)| text.len()) {

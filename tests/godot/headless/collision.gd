@@ -21,7 +21,9 @@ func _shapes():
 	var boundary = WorldBoundaryShape3D.new()
 	boundary.plane = Plane(Vector3.UP, 1)
 	var concave = corners.create_trimesh_shape()
-	return [box_shape(corners.size), sphere, capsule, cylinder, corners.create_convex_shape(), concave, heights, boundary]
+	return [
+		box_shape(corners.size), sphere, capsule, cylinder, corners.create_convex_shape(), concave, heights, boundary
+	]
 
 
 func test_every_shape_blocks_when_nested_turned_scaled_or_mirrored():
@@ -140,13 +142,13 @@ func test_bodies_are_followed_as_they_are_added_changed_moved_and_freed():
 	near(landing_height(world), 0)
 
 
-func test_a_change_in_a_large_level_is_seen_within_six_frames_or_at_once_on_request():
+func test_a_change_in_a_large_level_is_seen_within_twelve_frames_or_at_once_on_request():
 	var world = make_world()
 	var blocks = range(1500).map(func(index): return add_box(world, Vector3(index * 3, 0, 50), Vector3(2, 2, 2)))
 	var mover = add_mover(world, Vector3(3000, 1, 50))
 	world.step(1)
 	blocks[1000].get_node("Shape").disabled = true
-	for frame in 7:
+	for frame in 13:
 		world.step(1)
 	check(not mover.is_on_floor())
 	blocks[700].get_node("Shape").shape = box_shape(Vector3(2, 6, 2))

@@ -32,7 +32,7 @@ const SMALL_LEVEL: usize = 32;
 const FULL_CHECKS: usize = 4;
 const RESTLESS_FRAMES: u64 = 30;
 /// It also glances at enough sources' layers and `disabled` switches to see them all in this many frames.
-const GLANCE_ROUND_FRAMES: usize = 6;
+const GLANCE_ROUND_FRAMES: usize = 12;
 
 /// How hard an update looks for changes that nothing has announced.
 #[derive(Clone, Copy, PartialEq)]

@@ -167,12 +167,12 @@ impl Block {
     }
 
     #[inline]
-    pub fn to_local(&self, vector: DVec3) -> DVec3 {
+    pub fn to_local(self, vector: DVec3) -> DVec3 {
         DVec3::new(self.right.dot(vector.xz()), vector.y, self.right.perp_dot(vector.xz()))
     }
 
     #[inline]
-    pub fn to_world(&self, vector: DVec3) -> DVec3 {
+    pub fn to_world(self, vector: DVec3) -> DVec3 {
         let level = self.right.rotate(vector.xz());
         DVec3::new(level.x, vector.y, level.y)
     }

@@ -105,7 +105,7 @@ impl Mover<'_> {
         let wanted = self.state.wanted_scale;
         if self.state.growth_blocked
             && self.state.scale < wanted
-            && self.nearby.surroundings.tick.0 % GROWTH_RETRY_TICKS != 0
+            && !self.nearby.surroundings.tick.0.is_multiple_of(GROWTH_RETRY_TICKS)
         {
             return;
         }
