@@ -99,7 +99,7 @@ impl Match {
 
     fn add_machine(&mut self, scene: &Scene) -> usize {
         let id = PlayerId(self.machines.iter().map(|machine| machine.id.0).max().unwrap_or(0) + 1);
-        let mut session = Session::new(registry(), id.0 << 8);
+        let mut session = Session::new(registry(), std::array::from_fn(|_| self.random.u8(..)));
         let server = session.server_mut().expect("a new session is a server");
         assert_eq!(server.edit(PlaceId::DEFAULT, scene.edits()), []);
         server.set_spawn_points(PlaceId::DEFAULT, scene.spawns.clone());
@@ -122,7 +122,7 @@ impl Match {
     /// Starts a client whose own copy of the level is `scene`. Returns its index.
     pub fn connect(&mut self, scene: &Scene) -> usize {
         let index = self.add_machine(scene);
-        self.machines[index].session.join();
+        self.machines[index].session.join("server".into());
         index
     }
 

@@ -9,7 +9,7 @@ use surefoot_tests::scenes::Scene;
 fn the_recorded_run_gives_the_pinned_hash() {
     let mut lines = include_str!("../godot/recorded_run.txt").lines().filter(|line| !line.starts_with('#'));
     let (pinned, scene) = (lines.next().unwrap(), Scene::test_map());
-    let mut session = Session::new(registry(), 0);
+    let mut session = Session::new(registry(), [0; 32]);
     let server = session.server_mut().unwrap();
     server.edit(PlaceId::DEFAULT, scene.edits());
     server.set_spawn_points(PlaceId::DEFAULT, scene.spawns);

@@ -2,27 +2,60 @@
 
 use glam::{DVec2, dvec2};
 use godot::classes::{
-    Input, InputEvent, InputEventJoypadButton, InputEventJoypadMotion, InputEventKey, InputMap, LineEdit, TextEdit,
-    Viewport,
+    Input, InputEvent, InputEventJoypadButton, InputEventJoypadMotion, InputEventKey, InputEventMouseButton, InputMap,
+    LineEdit, Os, TextEdit, Viewport,
 };
-use godot::global::{JoyAxis, JoyButton, Key};
+use godot::global::{JoyAxis, JoyButton, Key, MouseButton};
 use godot::prelude::*;
+use std::collections::BTreeMap;
 use surefoot_session::{ClientPrefs, Controls};
 use surefoot_sim::mover::Buttons;
 
 enum Binding {
     Key(Key),
+    Mouse(MouseButton),
     Button(JoyButton),
     Axis(JoyAxis, f32),
 }
 
+/// The name of an event's key or mouse button, by its place on a US keyboard.
+pub fn key_name(event: Gd<InputEvent>) -> Option<String> {
+    match event.try_cast::<InputEventKey>() {
+        Ok(key) => Some(Os::singleton().get_keycode_string(key.get_physical_keycode()).to_string()),
+        Err(event) => {
+            Some(format!("Mouse{}", event.try_cast::<InputEventMouseButton>().ok()?.get_button_index().ord()))
+        }
+    }
+}
+
+pub fn is_key(name: &str) -> bool {
+    Binding::named(name).is_some()
+}
+
 impl Binding {
+    fn named(name: &str) -> Option<Self> {
+        match name.to_lowercase().strip_prefix("mouse") {
+            Some(number) => {
+                number.parse().ok().filter(|number| *number > 0).and_then(MouseButton::try_from_ord).map(Binding::Mouse)
+            }
+            None if name.contains('+') => None,
+            None => {
+                Some(Os::singleton().find_keycode_from_string(name)).filter(|key| *key != Key::NONE).map(Binding::Key)
+            }
+        }
+    }
+
     fn event(&self) -> Gd<InputEvent> {
         const ANY_DEVICE: i32 = -1;
         let mut event: Gd<InputEvent> = match *self {
             Binding::Key(key) => {
                 let mut event = InputEventKey::new_gd();
                 event.set_physical_keycode(key);
+                event.upcast()
+            }
+            Binding::Mouse(button) => {
+                let mut event = InputEventMouseButton::new_gd();
+                event.set_button_index(button);
                 event.upcast()
             }
             Binding::Button(button) => {
@@ -71,6 +104,46 @@ fn action((names, bindings): &(&[&str], &[Binding])) -> StringName {
         }
         own
     })
+}
+
+/// The keys that a player has chosen, laid over the actions. Gamepad bindings stay as they are.
+#[derive(Default)]
+pub struct Rebinding {
+    /// By index into `ACTIONS`: the chosen key, and the events that it displaced.
+    applied: BTreeMap<usize, (String, Vec<Gd<InputEvent>>)>,
+}
+
+impl Rebinding {
+    pub fn follow(&mut self, prefs: &ClientPrefs) {
+        let ClientPrefs { left_key, right_key, forward_key, back_key, jump_key, crouch_key, sprint_key, .. } = prefs;
+        for (index, name) in [0, 1, 2, 3, 8, 9, 10].into_iter().zip([
+            left_key,
+            right_key,
+            forward_key,
+            back_key,
+            jump_key,
+            crouch_key,
+            sprint_key,
+        ]) {
+            if self.applied.get(&index).map_or("", |(applied, _)| applied) == name {
+                continue;
+            }
+            let (mut map, action) = (InputMap::singleton(), action(&ACTIONS[index]));
+            let keys: Vec<_> =
+                map.action_get_events(&action).iter_shared().filter(|it| key_name(it.clone()).is_some()).collect();
+            keys.iter().for_each(|event| map.action_erase_event(&action, event));
+            let original = self.applied.remove(&index).map_or(keys, |(_, original)| original);
+            let events = Binding::named(name).map_or(original.clone(), |binding| vec![binding.event()]);
+            events.iter().for_each(|event| map.action_add_event(&action, event));
+            self.applied.insert(index, (name.clone(), original));
+        }
+    }
+
+    /// Gives the actions their own keys back.
+    pub fn undo(&mut self) {
+        self.follow(&ClientPrefs::default());
+        self.applied.clear();
+    }
 }
 
 /// What the devices did during one frame.

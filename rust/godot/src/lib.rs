@@ -5,7 +5,9 @@ mod devices;
 mod editor;
 #[allow(unsafe_code)]
 mod entry;
+mod files;
 mod level;
+mod listings;
 mod log;
 mod nodes;
 mod world;

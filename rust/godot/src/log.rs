@@ -11,6 +11,7 @@ impl Write for GodotOutput {
     /// The formatter writes each event whole.
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let line = [format!("Surefoot: {}", String::from_utf8_lossy(bytes).trim()).to_variant()];
+        crate::world::debugger::send("log", &varray![&line[0], self.0 <= Level::WARN]);
         match self.0 {
             Level::ERROR => godot::global::push_error(&line),
             Level::WARN => godot::global::push_warning(&line),

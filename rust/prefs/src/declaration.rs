@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 bitflags::bitflags! {
     /// Who may change a preference, and where its value goes.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Flags: u8 {
+    pub struct Flags: u16 {
         /// The server owns it and sends it to every client.
         const REPLICATED = 1;
         /// It can only be changed while `world.cheats` is on, and resets when that goes off.
@@ -15,8 +15,18 @@ bitflags::bitflags! {
         const AT_START = 1 << 3;
         /// It belongs to this machine's player, so a guest may change it.
         const LOCAL = 1 << 4;
+        /// A person's change to it is saved.
+        const PERSISTED = 1 << 5;
+        /// Only the server's own console may read or change it, not an operator.
+        const HOST_ONLY = 1 << 6;
+        /// Its value is never shown.
+        const SECRET = 1 << 7;
+        /// The session sets it, and people do not.
+        const INTERNAL = 1 << 8;
         /// An ordinary rule of movement.
-        const RULE = Self::REPLICATED.bits() | Self::PER_PLAYER.bits();
+        const RULE = Self::REPLICATED.bits() | Self::PER_PLAYER.bits() | Self::PERSISTED.bits();
+        /// An ordinary choice of the player's.
+        const OPTION = Self::LOCAL.bits() | Self::PERSISTED.bits();
     }
 }
 
@@ -24,6 +34,8 @@ bitflags::bitflags! {
 #[derive(Clone, Debug)]
 pub struct Declaration {
     pub name: String,
+    /// The heading that lists show it under.
+    pub section: String,
     pub default: Value,
     /// Numbers are clamped to this.
     pub range: Option<RangeInclusive<f64>>,
@@ -38,12 +50,20 @@ impl Declaration {
         self.name.rsplit('.').next().unwrap_or(&self.name)
     }
 
+    /// Whether it is a rule of the world, which is saved with the map that it was set on.
+    pub fn is_world_rule(&self) -> bool {
+        self.name.starts_with("world.")
+    }
+
     /// `value` as a person reads it, such as `20.32 m/s²`.
     pub fn with_unit(&self, value: &Value) -> String {
-        match (value, self.unit.as_str()) {
+        // Seven digits are all that a person can use.
+        let rounded = if let Value::Float(number) = value { format!("{number:.6e}").parse().ok() } else { None };
+        match (&rounded.map_or(value.clone(), Value::Float), self.unit.as_str()) {
+            (Value::Text(text), _) if self.flags.contains(Flags::SECRET) && !text.is_empty() => "(hidden)".into(),
             (Value::Text(text), _) => format!("\"{text}\""),
-            (_, unit @ ("" | "°" | "°/s" | "/s")) => format!("{value}{unit}"),
-            (_, unit) => format!("{value} {unit}"),
+            (value, unit @ ("" | "°" | "°/s" | "/s")) => format!("{value}{unit}"),
+            (value, unit) => format!("{value} {unit}"),
         }
     }
 
@@ -70,11 +90,13 @@ pub trait Group: Default {
     fn read<'a>(lookup: impl Fn(&str) -> Option<&'a Value>) -> Self;
 }
 
-/// Declares a struct whose fields are preferences. Each field's doc comment is its help text.
+/// Declares a struct whose fields are preferences. Each field's doc comment is its help text, and a
+/// heading applies until the next.
 ///
 /// ```
 /// surefoot_prefs::preferences! {
 ///     pub struct Weather {
+///         "Sky" =>
 ///         /// How hard the wind blows.
 ///         wind: f64 = 2.0, "world.wind" [0.0..=50.0, "m/s"] REPLICATED;
 ///         /// Whether it rains.
@@ -88,6 +110,7 @@ macro_rules! preferences {
     (
         $(#[$attribute:meta])*
         $visibility:vis struct $group:ident {$(
+            $($section:literal =>)?
             $(#[doc = $help:literal])+
             $field:ident: $type:ty = $default:expr, $name:literal $([$range:expr, $unit:literal])? $($flag:ident)|*;
         )*}
@@ -108,14 +131,21 @@ macro_rules! preferences {
         impl $crate::Group for $group {
             fn declarations() -> Vec<$crate::Declaration> {
                 let defaults = Self::default();
-                vec![$($crate::Declaration {
+                let mut declarations = vec![$($crate::Declaration {
                     name: $name.into(),
+                    section: concat!($($section)?).into(),
                     default: $crate::Field::into_value(defaults.$field),
                     range: None$(.or(Some($range)))?,
                     unit: concat!($($unit)?).into(),
                     help: concat!($($help),+).trim().into(),
                     flags: $crate::Flags::empty() $(| $crate::Flags::$flag)*,
-                }),*]
+                }),*];
+                for index in 1..declarations.len() {
+                    if declarations[index].section.is_empty() {
+                        declarations[index].section = declarations[index - 1].section.clone();
+                    }
+                }
+                declarations
             }
 
             fn read<'a>(lookup: impl Fn(&str) -> Option<&'a $crate::Value>) -> Self {

@@ -49,6 +49,17 @@ pub fn statements(text: &str) -> Result<Vec<Vec<String>>, SyntaxError> {
     Ok(statements)
 }
 
+/// `word` as it has to be typed.
+pub fn quoted(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "._-+".contains(it));
+    if is_plain { word.into() } else { format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\"")) }
+}
+
+/// The text of a file in UTF-8, or in UTF-16 with a byte order mark.
+pub fn decode_text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,12 +8,36 @@ pub const CHEATS: &str = "world.cheats";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
     Default,
-    /// The map, or the scene's `WorldSettings`.
+    /// The scene's `WorldSettings`.
     Scene,
-    /// A command or a script, while the game runs.
-    Live,
+    Map,
+    Saved,
+    Autoexec,
+    Preset,
+    CommandLine,
+    /// Setting this drops the console's value, so the later of the two wins.
+    Script,
+    Console,
     /// The server that this world is a client of.
     Server,
+}
+
+impl Layer {
+    /// As a person would say it.
+    pub fn source(self) -> &'static str {
+        match self {
+            Layer::Default => "the default",
+            Layer::Scene => "the scene",
+            Layer::Map => "the map",
+            Layer::Saved => "the saved preferences",
+            Layer::Autoexec => "autoexec.cfg",
+            Layer::Preset => "the launch preset",
+            Layer::CommandLine => "the command line",
+            Layer::Script => "a script",
+            Layer::Console => "the console",
+            Layer::Server => "the server",
+        }
+    }
 }
 
 /// What the one who changes a preference may do.
@@ -23,6 +47,8 @@ pub enum Access {
     Offline,
     /// The owner of a world that others can join.
     Host,
+    /// A player whom the server lists in `server.operators`.
+    Operator,
     /// A player in somebody else's world.
     Guest,
     /// A value that needs no check here, such as the server's copy arriving at a client.
@@ -35,8 +61,10 @@ pub enum PrefError {
     Unknown { name: String, nearest: Option<String> },
     #[error("{0}: {1}")]
     Value(String, ValueError),
-    #[error("{0} belongs to the server: only the host can change it")]
+    #[error("{0} belongs to the server: only the host or an operator can change it")]
     NeedsAuthority(String),
+    #[error("{0} is host-only: use the server's own console")]
+    HostOnly(String),
     #[error("{0} is a cheat: set {CHEATS} 1 first")]
     NeedsCheats(String),
     #[error("{0} is fixed while hosting: set it before the server starts")]
@@ -76,7 +104,7 @@ impl Entry {
 
     /// What a reset gives: the game's own choice, or else ours.
     pub fn baseline(&self) -> &Value {
-        self.layers.get(&Layer::Scene).unwrap_or(&self.declaration.default)
+        self.layers.get(&Layer::Map).or(self.layers.get(&Layer::Scene)).unwrap_or(&self.declaration.default)
     }
 
     pub fn layer(&self, layer: Layer) -> Option<&Value> {
@@ -96,11 +124,18 @@ pub struct Registry {
 impl Registry {
     /// Adds a group's preferences, at their defaults.
     pub fn with<G: Group>(mut self) -> Self {
-        for declaration in G::declarations() {
-            self.by_lowercase_name.insert(declaration.name.to_lowercase(), self.entries.len());
-            self.entries.push(Entry { declaration, layers: BTreeMap::new() });
-        }
+        G::declarations().into_iter().for_each(|declaration| self.declare(declaration));
         self
+    }
+
+    /// Adds a preference. One of the same name is replaced, and keeps those of its values that still fit.
+    pub fn declare(&mut self, declaration: Declaration) {
+        let index = *self.by_lowercase_name.entry(declaration.name.to_lowercase()).or_insert(self.entries.len());
+        let old = self.entries.get_mut(index).map(|entry| std::mem::take(&mut entry.layers)).unwrap_or_default();
+        let layers =
+            old.into_iter().filter_map(|(layer, value)| Some((layer, declaration.fit(value).ok()?.0))).collect();
+        self.entries.splice(index..self.entries.len().min(index + 1), [Entry { declaration, layers }]);
+        self.revision += 1;
     }
 
     /// In the order declared. An entry keeps its index.
@@ -143,7 +178,12 @@ impl Registry {
         let (value, clamped) =
             declaration.fit(value).map_err(|cause| PrefError::Value(declaration.name.clone(), cause))?;
         self.check(index, &value, access)?;
-        self.edit(index, &|layers| drop(layers.insert(layer, value.clone())));
+        self.edit(index, &|layers| {
+            if layer == Layer::Script {
+                layers.remove(&Layer::Console);
+            }
+            layers.insert(layer, value.clone());
+        });
         Ok(Change { declaration: &self.entries[index].declaration, value, clamped })
     }
 
@@ -151,7 +191,9 @@ impl Registry {
     pub fn reset(&mut self, name: &str, access: Access) -> Result<&Entry, PrefError> {
         let index = self.index(name)?;
         self.check(index, self.entries[index].baseline(), access)?;
-        self.edit(index, &|layers| layers.retain(|layer, _| matches!(layer, Layer::Scene | Layer::Server)));
+        self.edit(index, &|layers| {
+            layers.retain(|layer, _| matches!(layer, Layer::Scene | Layer::Map | Layer::Server))
+        });
         Ok(&self.entries[index])
     }
 
@@ -169,17 +211,28 @@ impl Registry {
     }
 
     /// The one gate, so that every flag holds on every path.
-    fn check(&self, index: usize, value: &Value, access: Access) -> Result<(), PrefError> {
-        let entry = &self.entries[index];
+    pub fn may_change(&self, entry: &Entry, access: Access) -> Result<(), PrefError> {
         let refusal = match access {
             Access::Trusted => return Ok(()),
             Access::Guest if !entry.has(Flags::LOCAL) => PrefError::NeedsAuthority,
-            _ if value == entry.value() => return Ok(()),
+            Access::Operator if entry.has(Flags::HOST_ONLY) || entry.has(Flags::LOCAL) => PrefError::HostOnly,
             _ if entry.has(Flags::CHEAT) && !self.cheats() => PrefError::NeedsCheats,
-            Access::Host if entry.has(Flags::AT_START) => PrefError::FixedWhileHosting,
+            Access::Host | Access::Operator if entry.has(Flags::AT_START) => PrefError::FixedWhileHosting,
             _ => return Ok(()),
         };
         Err(refusal(entry.declaration.name.clone()))
+    }
+
+    /// A preference that cannot change just now can still be given the value that it has.
+    fn check(&self, index: usize, value: &Value, access: Access) -> Result<(), PrefError> {
+        match self.may_change(&self.entries[index], access) {
+            Err(PrefError::NeedsCheats(_) | PrefError::FixedWhileHosting(_))
+                if value == self.entries[index].value() =>
+            {
+                Ok(())
+            }
+            result => result,
+        }
     }
 
     fn edit(&mut self, index: usize, change: &dyn Fn(&mut BTreeMap<Layer, Value>)) {
@@ -238,7 +291,7 @@ mod tests {
 
     fn set(registry: &mut Registry, name: &str, text: &str, access: Access) -> Result<(Value, bool), String> {
         let change =
-            registry.set(name, Value::Text(text.into()), Layer::Live, access).map_err(|error| error.to_string())?;
+            registry.set(name, Value::Text(text.into()), Layer::Console, access).map_err(|error| error.to_string())?;
         Ok((change.value, change.clamped))
     }
 
@@ -254,6 +307,7 @@ mod tests {
     #[test]
     fn a_refusal_names_its_cause_and_changes_nothing() {
         let registry = &mut Registry::default().with::<Sample>();
+        let revision = registry.revision();
         for (name, text, access, cause) in [
             ("world.gravity", "nan", Access::Host, "not a finite number"),
             ("world.gravity", "-inf", Access::Host, "not a finite number"),
@@ -270,7 +324,7 @@ mod tests {
             let error = set(registry, name, text, access).unwrap_err();
             assert!(error.contains(cause), "{name} {text}: {error}");
         }
-        assert_eq!((registry.read::<Sample>(), registry.revision()), (Sample::default(), 0));
+        assert_eq!((registry.read::<Sample>(), registry.revision()), (Sample::default(), revision));
     }
 
     #[test]

@@ -1,7 +1,9 @@
 //! What a world keeps whether it is a server or a client.
 
+use crate::console::Console;
+use crate::identity::digest;
 use crate::protocol::Packet;
-use crate::{Event, GameCommand, PlayerId, Settings};
+use crate::{Event, Identity, PlayerId, Settings};
 use std::collections::VecDeque;
 use surefoot_prefs::Registry;
 
@@ -31,34 +33,43 @@ pub struct Stats {
 pub(crate) struct Common {
     pub prefs: Registry,
     pub settings: Settings,
-    pub commands: Vec<GameCommand>,
+    pub console: Console,
+    pub identity: Identity,
     pub events: VecDeque<Event>,
     pub outbox: VecDeque<Transmit>,
     pub stats: Stats,
     /// Real seconds since the world was made.
     pub now: f64,
-    nonce: u32,
+    /// Secret, and what nonces and challenges are made from.
+    entropy: [u8; 32],
 }
 
 impl Common {
-    pub fn new(prefs: Registry, seed: u32) -> Self {
+    pub fn new(prefs: Registry, entropy: [u8; 32]) -> Self {
         let (settings, stats) = (Settings::read(&prefs), Stats::default());
         Self {
             prefs,
             settings,
-            commands: Vec::new(),
+            console: Console::default(),
+            identity: Identity::from_secret(&digest(&[b"identity", &entropy])),
             events: VecDeque::new(),
             outbox: VecDeque::new(),
             stats,
             now: 0.0,
-            nonce: seed,
+            entropy,
         }
     }
 
     /// Tells this run of a server or client from earlier ones on the same connection.
     pub fn fresh_nonce(&mut self) -> u32 {
-        self.nonce = self.nonce.wrapping_add(1);
-        self.nonce
+        let [a, b, c, d, ..] = self.fresh_challenge();
+        u32::from_le_bytes([a, b, c, d])
+    }
+
+    /// Bytes that nobody can foresee, and that never repeat.
+    pub fn fresh_challenge(&mut self) -> [u8; 32] {
+        self.entropy = digest(&[b"next", &self.entropy]);
+        digest(&[b"challenge", &self.entropy])
     }
 
     /// Reads the settings again if a preference has changed, and then returns the old ones.

@@ -13,6 +13,10 @@ pub enum Event {
     PawnRemoved(PawnId),
     /// On a server, a pawn fell below `world.killHeight` and is back at a spawn point.
     Fell(PawnId),
+    /// On a server, a restart or a new map sent a pawn back to a spawn point.
+    Respawned(PawnId),
+    /// The game should load the map at this path, and then call `Session::set_map`.
+    LoadMap(String),
     Cue(PawnId, Cue),
     /// A player ran one of the game's own commands.
     Command {

@@ -26,5 +26,15 @@ pub const MAX_CATCH_UP_SECONDS: f64 = 0.25;
 pub const HELD_INPUT_SECONDS: f64 = 0.25;
 /// Snapshots that each side keeps as baselines.
 pub const KEPT_SNAPSHOTS: usize = 64;
+/// Preferences in a world, ours and the game's together.
+pub const MAX_PREFERENCES: usize = 400;
+/// A config file's size in bytes.
+pub const MAX_CONFIG_BYTES: usize = 1 << 20;
+/// How deep `exec` may nest.
+pub const MAX_EXEC_DEPTH: usize = 8;
+/// Statements that one line may lead to, through `exec`.
+pub const MAX_STATEMENTS: usize = 20_000;
+/// Servers whose address is remembered.
+pub const MAX_KNOWN_SERVERS: usize = 1024;
 /// Input packets a second, at most.
 pub const INPUT_RATE: f64 = 60.0;

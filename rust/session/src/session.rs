@@ -1,9 +1,11 @@
 use crate::common::Common;
 use crate::limits::MAX_PACKET_BYTES;
 use crate::protocol::Packet;
-use crate::{Appearance, Client, Controls, Event, PawnId, PlaceId, PlayerId, Server, Settings, Stats, Transmit};
+use crate::{
+    Appearance, Client, Controls, Event, Identity, PawnId, PlaceId, PlayerId, Server, Settings, Stats, Transmit,
+};
 use glam::{DAffine3, DQuat};
-use surefoot_prefs::{Access, Entry, Layer, PrefError, Registry, Value};
+use surefoot_prefs::Registry;
 use surefoot_sim::Tick;
 use surefoot_sim::collision::Place;
 use surefoot_sim::level::Track;
@@ -26,9 +28,9 @@ macro_rules! either {
 }
 
 impl Session {
-    /// An offline world with no level and no players. `seed` should differ each time that a game makes one.
-    pub fn new(prefs: Registry, seed: u32) -> Self {
-        Session::Server(Box::new(Server::new(Common::new(prefs, seed))))
+    /// An offline world with no level and no players. `entropy` must be secret and random.
+    pub fn new(prefs: Registry, entropy: [u8; 32]) -> Self {
+        Session::Server(Box::new(Server::new(Common::new(prefs, entropy))))
     }
 
     pub fn server(&self) -> Option<&Server> {
@@ -53,9 +55,10 @@ impl Session {
     }
 
     /// Becomes a client of the peer [`PlayerId::HOST`]. The level stays, so that only what differs is sent.
-    pub fn join(&mut self) {
+    /// `address` is where that peer was reached, which a server's identity is checked against.
+    pub fn join(&mut self, address: String) {
         let (common, place) = self.close();
-        *self = Session::Client(Box::new(Client::new(common, place)));
+        *self = Session::Client(Box::new(Client::new(common, place, address)));
     }
 
     /// Goes offline. A host keeps its world, without guests or overrides; a client gets an empty one.
@@ -67,7 +70,7 @@ impl Session {
     }
 
     fn close(&mut self) -> (Common, Place) {
-        either!(std::mem::replace(self, Session::new(Registry::default(), 0)), role => role.close())
+        either!(std::mem::replace(self, Session::new(Registry::default(), [0; 32])), role => role.close())
     }
 
     pub(crate) fn common(&self) -> &Common {
@@ -89,9 +92,11 @@ impl Session {
             tracing::debug!("a packet from peer {} was dropped: {error}", from.0);
             self.common_mut().stats.packets_refused += 1;
         }
-        if self.client().is_some_and(Client::is_outdated) {
-            self.join();
+        if let Some(address) = self.client().filter(|client| client.is_outdated()).map(|client| client.address.clone())
+        {
+            self.join(address);
         }
+        self.run_remote_commands();
     }
 
     pub fn handle_disconnect(&mut self, peer: PlayerId) {
@@ -125,29 +130,21 @@ impl Session {
         &self.common().settings
     }
 
+    pub fn identity(&self) -> &Identity {
+        &self.common().identity
+    }
+
+    /// Replaces the one that the session made up. Do it before hosting or joining.
+    pub fn set_identity(&mut self, identity: Identity) {
+        self.common_mut().identity = identity;
+    }
+
     pub fn stats(&self) -> Stats {
         self.common().stats
     }
 
-    /// Changes a preference for the game's own code. A scene's value is taken in any role, to apply when it can.
-    pub fn set_preference(&mut self, name: &str, value: Value, layer: Layer) -> Result<(), PrefError> {
-        let access = match self {
-            Session::Server(server) => server.access(),
-            Session::Client(_) if layer == Layer::Scene => Access::Trusted,
-            Session::Client(_) => Access::Guest,
-        };
-        self.common_mut().prefs.set(name, value, layer, access)?;
-        self.refresh();
-        Ok(())
-    }
-
     pub(crate) fn refresh(&mut self) {
         either!(self, role => role.refresh());
-    }
-
-    /// The preferences whose value has changed since the last call.
-    pub fn take_changed_preferences(&mut self) -> impl Iterator<Item = &Entry> {
-        self.common_mut().prefs.take_changed()
     }
 
     /// The latest tick that has run. A client's is ahead of its server's.

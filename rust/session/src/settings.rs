@@ -8,48 +8,99 @@ use surefoot_sim::view::StepSmoothing;
 
 preferences! {
     pub struct WorldPrefs {
+        "Allowances" =>
         /// Allows cheats, such as world.timeScale and noclip for guests. Turning it off undoes them.
         cheats: bool = false, "world.cheats" REPLICATED;
         /// How fast ticks pass. Each tick stays the same length, so movement is unchanged.
         time_scale: f64 = 1.0, "world.timeScale" [0.05..=10.0, ""] REPLICATED | CHEAT;
         /// Lets guests use noclip without opening every cheat.
-        noclip_allowed: bool = false, "world.noclipAllowed" REPLICATED;
+        noclip_allowed: bool = false, "world.noclipAllowed" REPLICATED | PERSISTED;
     }
 }
 
 preferences! {
     pub struct ServerPrefs {
-        /// Ticks a second.
-        tick_rate: i64 = 60, "server.tickRate" [10.0..=240.0, "Hz"] REPLICATED | AT_START;
-        /// The most snapshots that each client is sent in a second.
-        snapshot_rate: i64 = 60, "server.snapshotRate" [5.0..=240.0, "Hz"] REPLICATED;
+        "Server" =>
+        /// The name that players see in a list of games.
+        name: String = "Surefoot game".into(), "server.name" REPLICATED | PERSISTED;
         /// The most players at once, the host included.
-        max_players: i64 = 64, "server.maxPlayers" [1.0..=256.0, ""] REPLICATED;
+        max_players: i64 = 64, "server.maxPlayers" [1.0..=256.0, ""] REPLICATED | PERSISTED;
+        /// What a player must give to join. Empty lets anyone in.
+        password: String = String::new(), "server.password" HOST_ONLY | SECRET;
+        /// The fingerprints of the players who may change the world's rules, with spaces or commas between.
+        operators: String = String::new(), "server.operators" HOST_ONLY | PERSISTED;
+        /// Ticks a second.
+        tick_rate: i64 = 60, "server.tickRate" [10.0..=240.0, "Hz"] REPLICATED | AT_START | HOST_ONLY | PERSISTED;
+        /// The most snapshots that each client is sent in a second.
+        snapshot_rate: i64 = 60, "server.snapshotRate" [5.0..=240.0, "Hz"] REPLICATED | PERSISTED;
+        /// How far each second the server follows where a client says it is, instead of correcting it. It does not scale.
+        forgiveness: f64 = 0.0, "server.forgivenessRadiusAt0" [0.0..=10.0, "m"] REPLICATED | PERSISTED;
+        /// The path of the map in play.
+        map: String = String::new(), "server.map" REPLICATED | INTERNAL;
+
+        "Player scale" =>
         /// The smallest scale that a pawn may have.
-        least_scale: f64 = 0.1, "server.playerScale.min" [MIN_SCALE..=MAX_SCALE, ""] REPLICATED;
+        least_scale: f64 = 0.1, "server.playerScale.min" [MIN_SCALE..=MAX_SCALE, ""] REPLICATED | PERSISTED;
         /// The largest scale that a pawn may have.
-        greatest_scale: f64 = MAX_SCALE, "server.playerScale.max" [MIN_SCALE..=MAX_SCALE, ""] REPLICATED;
+        greatest_scale: f64 = MAX_SCALE, "server.playerScale.max" [MIN_SCALE..=MAX_SCALE, ""] REPLICATED | PERSISTED;
     }
 }
 
 preferences! {
     pub struct ClientPrefs {
+        "Player" =>
         /// The name that other players see.
-        name: String = "Player".into(), "client.name" LOCAL;
+        name: String = "Player".into(), "client.name" OPTION;
+        /// The password to give a server that asks for one.
+        password: String = String::new(), "client.password" LOCAL | SECRET;
         /// The size that this player asks for. The server may grant another.
-        scale: f64 = 1.0, "client.scale" [MIN_SCALE..=MAX_SCALE, ""] LOCAL;
+        scale: f64 = 1.0, "client.scale" [MIN_SCALE..=MAX_SCALE, ""] OPTION;
+        /// The left end of the size slider.
+        scale_track_min: f64 = 0.1, "client.scaleTrackMin" [MIN_SCALE..=MAX_SCALE, ""] OPTION;
+        /// The right end of the size slider. A larger size can be typed.
+        scale_track_max: f64 = 4.0, "client.scaleTrackMax" [MIN_SCALE..=MAX_SCALE, ""] OPTION;
+
+        "Keys" =>
+        /// The key or mouse button for walking forward, in place of the game's own.
+        forward_key: String = String::new(), "client.keys.forward" OPTION;
+        /// The key or mouse button for walking back.
+        back_key: String = String::new(), "client.keys.back" OPTION;
+        /// The key or mouse button for walking left.
+        left_key: String = String::new(), "client.keys.left" OPTION;
+        /// The key or mouse button for walking right.
+        right_key: String = String::new(), "client.keys.right" OPTION;
+        /// The key or mouse button for jumping.
+        jump_key: String = String::new(), "client.keys.jump" OPTION;
+        /// The key or mouse button for crouching.
+        crouch_key: String = String::new(), "client.keys.crouch" OPTION;
+        /// The key or mouse button for sprinting.
+        sprint_key: String = String::new(), "client.keys.sprint" OPTION;
+
+        "Looking" =>
         /// How far the view turns for each pixel of mouse travel.
-        sensitivity: f64 = 0.1, "client.look.sensitivity" [0.001..=2.0, "°"] LOCAL;
+        sensitivity: f64 = 0.1, "client.look.sensitivity" [0.005..=1.0, "°"] OPTION;
         /// How fast the view turns with a stick at full tilt.
-        stick_speed: f64 = 200.0, "client.look.stickSpeed" [10.0..=1000.0, "°/s"] LOCAL;
+        stick_speed: f64 = 200.0, "client.look.stickSpeed" [10.0..=1000.0, "°/s"] OPTION;
         /// Pushing forward looks down.
-        invert: bool = false, "client.look.invert" LOCAL;
+        invert: bool = false, "client.look.invert" OPTION;
+
+        "Camera" =>
         /// The first-person camera's vertical field of view.
-        field_of_view: f64 = 75.0, "client.view.fov" [30.0..=130.0, "°"] LOCAL;
+        field_of_view: f64 = 75.0, "client.view.fov" [30.0..=130.0, "°"] OPTION;
+    }
+}
+
+impl WorldPrefs {
+    pub fn lets_guests_fly(&self) -> bool {
+        self.cheats || self.noclip_allowed
     }
 }
 
 impl ServerPrefs {
+    pub(crate) fn split_operators(list: &str) -> impl Iterator<Item = &str> {
+        list.split([' ', ',']).filter(|entry| !entry.is_empty())
+    }
+
     /// The scale that a request is granted. If the two limits cross, the upper one wins.
     pub fn granted_scale(&self, requested: f64) -> f64 {
         requested.max(self.least_scale).min(self.greatest_scale)

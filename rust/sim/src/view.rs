@@ -9,12 +9,13 @@ const CROUCH_SECONDS: f64 = 0.12;
 surefoot_prefs::preferences! {
     /// Lengths are for a pawn of scale 1, and scale with it.
     pub struct StepSmoothing {
+        "Step smoothing" =>
         /// How long the eye takes to absorb the tallest smoothed step. 0 turns the smoothing off.
-        seconds: f64 = 0.15, "client.view.stepSmooth" [0.0..=2.0, "s"] LOCAL;
+        seconds: f64 = 0.15, "client.view.stepSmooth" [0.0..=2.0, "s"] OPTION;
         /// The tallest step that is smoothed. A bigger rise in one tick snaps.
-        tallest: f64 = 0.6, "client.view.stepSmoothMax" [0.0..=10.0, "m"] LOCAL;
+        tallest: f64 = 0.6, "client.view.stepSmoothMax" [0.0..=10.0, "m"] OPTION;
         /// The smallest rise, beyond what a slope explains, that counts as a step.
-        smallest: f64 = 0.02, "client.view.stepSmoothMinimum" [0.0..=1.0, "m"] LOCAL;
+        smallest: f64 = 0.02, "client.view.stepSmoothMinimum" [0.0..=1.0, "m"] OPTION;
     }
 }
 

@@ -128,6 +128,22 @@ func test_a_world_simulates_in_its_own_axes_beside_another():
 	near(worlds[1].get_local_mover().global_position, Vector3(500, 30, -2), 0.3)
 
 
+func test_a_turned_world_or_parent_walks_like_any_other():
+	for turns_world in [true, false]:
+		var world = make_world()
+		var parent = Node3D.new()
+		world.add_child(parent)
+		(world if turns_world else parent).transform = Transform3D(Basis(Vector3.UP, 1), Vector3(10.3, 0, 3.7))
+		var mover = add_mover(parent)
+		mover.set_input(FORWARD, 0, 0, 0)
+		for tick in 60:
+			world.step(1)
+		near(mover.velocity.length(), 5.08)
+		mover.rotation.y += 0.5
+		world.step(1)
+		near(mover.get_yaw(), 0.5)
+
+
 func test_a_game_script_with_its_own_callbacks_leaves_ours_working():
 	var scripted = func(node):
 		var script = GDScript.new()

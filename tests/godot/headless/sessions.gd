@@ -79,6 +79,8 @@ func test_a_placed_mover_is_the_servers_and_shows_on_clients():
 	await frames(60)
 	near(guards[1].global_position, guards[0].global_position)
 	equal([guards[1].player_id, guards[1].is_local(), steps.size()], [0, false, 2])
+	guards[0].free()
+	await until(func(): return not guards[1].visible)
 
 
 func test_a_platform_is_ridden_without_corrections():
@@ -120,7 +122,7 @@ func test_a_guests_command_runs_on_the_server_if_it_may():
 	check(not worlds[1].execute("wave").ok)
 	commands[1].access = 1
 	check(worlds[1].execute("wave").ok, "this client believes that it may")
-	await until(func(): return notices == [["only the host can use wave"]])
+	await until(func(): return notices == [["only the host or an operator can use wave"]])
 	commands[0].access = 1
 	worlds[1].execute("wave hello")
 	await until(func(): return calls == [[PackedStringArray(["hello"]), id]])
@@ -141,6 +143,14 @@ func test_a_client_is_told_why_it_is_out():
 	check("host" in reasons[1][0] and worlds[1].get_local_mover().player_id == 1)
 	expect_log("70000 is not a port")
 	equal(worlds[0].host(70000), ERR_INVALID_PARAMETER)
+
+
+func test_the_game_may_disconnect_a_peer_itself():
+	var worlds = [make_peer_world(), make_peer_world()]
+	var id = (await join(worlds[1], host(worlds[0]))).player_id
+	worlds[0].multiplayer.multiplayer_peer.disconnect_peer(id)
+	await until(func(): return worlds[0].get_movers().size() == 1 and worlds[1].is_server())
+	equal(worlds[0].get_players().keys(), [1])
 
 
 func test_clients_find_the_world_that_replaces_the_hosts():

@@ -25,7 +25,7 @@ func test_a_scene_saves_only_what_differs_and_a_reset_returns_to_it():
 	var settings = WorldSettings.new()
 	original.add_child(settings)
 	settings.owner = original
-	settings.set("world/jumpHeight", 2.0)
+	settings.set("world.jumpHeight", 2.0)
 	var scene = PackedScene.new()
 	scene.pack(original)
 	original.free()

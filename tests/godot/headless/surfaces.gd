@@ -130,6 +130,25 @@ func test_a_platform_on_a_path_goes_there_and_back_with_a_pause():
 			near(mover.global_position, Vector3(0, 0, expected), 0.01)
 
 
+func test_each_platform_finds_its_own_animation_and_carries_what_is_below_it():
+	var world = make_world(false)
+	var riders = []
+	for speed in [1, 2]:
+		var holder = Node3D.new()
+		holder.position.z = speed * 20
+		world.add_child(holder, true)
+		var body = _platform(holder)
+		add_box(body, Vector3(0, 1, 0), Vector3(2, 1, 2))
+		_animate(holder, "position:x", 0.0, speed * 4.0, Animation.LOOP_PINGPONG)
+		var player = holder.get_child(-1)
+		player.reparent(world)
+		player.root_node = player.get_path_to(holder)
+		riders.append(add_mover(world, Vector3(0, 1, speed * 20)))
+	world.step(121)
+	near(riders[0].global_position, Vector3(2, 1, 20))
+	near(riders[1].global_position, Vector3(4, 1, 40))
+
+
 func test_a_crush_is_signalled():
 	var world = make_world()
 	_animate(_platform(world), "position", Vector3(0, 4, 0), Vector3(0, 0.6, 0), Animation.LOOP_PINGPONG)
@@ -143,5 +162,5 @@ func test_a_crush_is_signalled():
 func test_a_platform_with_nothing_to_follow_says_so_and_still_blocks():
 	var world = make_world(false)
 	_platform(world)
-	expect_log("cannot move, because it has no AnimationPlayer or Path3D")
+	expect_log("cannot move, because no AnimationPlayer moves it")
 	near(landing_height(world), 0)

@@ -15,7 +15,7 @@ fn tower() -> Scene {
 
 fn halfway_up() -> Walker {
     let mut walker = Walker::new(&tower(), DVec3::Z * 2.0);
-    walker.run_until(forward(NONE), 3.0, |state| state.position.y > 2.5).unwrap();
+    walker.run_until(forward(NONE), 3.0, |state| state.position.y > 2.5).expect("it climbs");
     walker
 }
 
@@ -47,6 +47,18 @@ fn a_pawn_hangs_on_a_ladder_and_climbs_down_by_backing_or_looking_down() {
         let states = walker.run(input, 2.0);
         assert!(states.iter().all(|state| state.velocity.y >= -3.0 - 1e-9), "it fell");
         assert!(walker.state.ground.is_some() && walker.state.ladder.is_none() && walker.state.position.y < 1e-6);
+    }
+}
+
+#[test]
+fn backing_off_the_top_takes_hold_of_the_ladder() {
+    for (tilt, buttons) in [(1.0, NONE), (0.3, NONE), (1.0, Buttons::CROUCH), (1.0, Buttons::SPRINT)] {
+        let mut walker = Walker::new(&tower(), dvec3(0.0, 5.0, -2.0));
+        let input = Input::new(DVec2::Y * tilt, 0.1, 0.0, buttons);
+        walker.run_until(input, 9.0, |state| state.velocity.y < -3.0 - 1e-9 || state.position.y < 1e-6);
+        assert!(walker.state.velocity.y >= -3.0 - 1e-9, "it fell at {tilt}, {buttons:?}");
+        walker.run(input, 0.1);
+        assert!(walker.state.position.y < 1e-6 && walker.state.cues.landings == 0);
     }
 }
 

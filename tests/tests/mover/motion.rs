@@ -16,7 +16,7 @@ fn on_floor(rate: u32) -> Walker {
 fn off_a_ledge(walker: impl FnOnce(Walker) -> Walker) -> Walker {
     let tower = Scene::default().block(dvec3(-5.0, -1.0, -2.0), dvec3(5.0, 0.0, 5.0));
     let mut walker = walker(Walker::new(&tower, DVec3::ZERO)).settled();
-    walker.run_until(forward(NONE), 5.0, |state| state.ground.is_none()).unwrap();
+    walker.run_until(forward(NONE), 5.0, |state| state.ground.is_none()).expect("it falls");
     walker
 }
 

@@ -16,7 +16,10 @@ fn a_guest_reads_the_rules_and_cannot_change_them() {
     }
     game.machines[1].session.execute("players.2.gravity 1; reset players");
     game.run(0.5);
-    assert_eq!(game.host().run("players.2.gravity"), "players.Player.gravity = 9.8 m/s² (inherited)");
+    assert_eq!(
+        game.host().run("players.2.gravity"),
+        "players.Player.gravity = 9.8 m/s² (inherited; a jump starts at 4.733 m/s)"
+    );
 
     game.machines[1].session.leave();
     assert_eq!(game.machines[1].run("world.gravity"), "world.gravity = 20.32 m/s²");

@@ -2,6 +2,7 @@
 
 mod commands;
 mod levels;
+mod operators;
 mod prediction;
 mod remotes;
 

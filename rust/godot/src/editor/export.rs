@@ -1,6 +1,7 @@
-//! Puts RON maps and their models into an export. Godot would leave them out, as they are not resources.
+//! Puts RON maps, their models and config files into an export. Godot would leave them out, as they are not resources.
 
-use crate::nodes::map::{read_file, resolve};
+use crate::files::{GAME_CONFIGS, read_file};
+use crate::nodes::map::resolve;
 use godot::classes::{DirAccess, EditorExportPlatform, EditorExportPlugin, FileAccess, IEditorExportPlugin};
 use godot::prelude::*;
 use std::collections::BTreeSet;
@@ -12,12 +13,14 @@ pub struct SurefootExportPlugin {
     base: Base<EditorExportPlugin>,
 }
 
-fn find_maps(folder: &GString, found: &mut Vec<GString>) {
-    if !FileAccess::file_exists(&folder.path_join(".gdignore")) {
+fn find(folder: &GString, extension: &str, found: &mut Vec<GString>) {
+    if DirAccess::dir_exists_absolute(folder) && !FileAccess::file_exists(&folder.path_join(".gdignore")) {
         let files = DirAccess::get_files_at(folder).to_vec().into_iter();
-        found.extend(files.filter(|name| name.get_extension().to_lower() == "ron").map(|name| folder.path_join(&name)));
+        found.extend(
+            files.filter(|name| name.get_extension().to_lower() == extension).map(|name| folder.path_join(&name)),
+        );
         for name in DirAccess::get_directories_at(folder).as_slice().iter().filter(|name| !name.begins_with(".")) {
-            find_maps(&folder.path_join(name), found);
+            find(&folder.path_join(name), extension, found);
         }
     }
 }
@@ -41,13 +44,26 @@ impl IEditorExportPlugin for SurefootExportPlugin {
     }
 
     fn export_begin(&mut self, _features: PackedStringArray, _is_debug: bool, _path: GString, _flags: u32) {
-        let mut maps = Vec::new();
-        find_maps(&"res://".into(), &mut maps);
-        for path in maps.iter().filter_map(files_of).flatten().collect::<BTreeSet<_>>() {
+        let (mut maps, mut configs) = (Vec::new(), Vec::new());
+        find(&"res://".into(), "ron", &mut maps);
+        find(&GAME_CONFIGS.into(), "cfg", &mut configs);
+        for path in maps
+            .iter()
+            .filter_map(files_of)
+            .flatten()
+            .chain(configs.iter().map(GString::to_string))
+            .collect::<BTreeSet<_>>()
+        {
             match read_file(&path, MAX_MODEL_BYTES) {
                 Ok(bytes) => self.base_mut().add_file(&path, &bytes, false),
                 Err(cause) => tracing::error!("a map needs a file that cannot be exported: {cause}"),
             }
+        }
+    }
+
+    fn export_file(&mut self, path: GString, _kind: GString, _features: PackedStringArray) {
+        if path.begins_with("res://addons/surefoot/editor/") {
+            self.base_mut().skip();
         }
     }
 

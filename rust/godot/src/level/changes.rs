@@ -118,6 +118,10 @@ impl Changes {
         self.flag(body_of(parent).unwrap_or(parent.clone()).instance_id());
     }
 
+    pub fn has_flagged(&self) -> bool {
+        !self.lists.borrow().flagged.is_empty()
+    }
+
     pub fn has_modifiers(&self) -> bool {
         !self.modifiers.borrow().is_empty()
     }

@@ -17,6 +17,9 @@ use std::sync::Arc;
 use surefoot_sim::level::{Collider, ColliderId, Motion, Shape, SharedShape, Surface, Track, validate_transform};
 use surefoot_sim::map::Spawn;
 
+/// One shape of a grid's item, or why it cannot be used, and its place in the cell.
+type Part = (Result<SharedShape, String>, DAffine3);
+
 #[derive(Clone)]
 pub struct Platform {
     node: InstanceId,
@@ -31,6 +34,8 @@ pub struct Folded {
     pub colliders: Vec<Collider>,
     pub spawns: Vec<Spawn>,
     pub platform: Option<Platform>,
+    /// It is below a platform, and moves with that.
+    pub carried: bool,
     /// The resources that it was made from.
     pub watches: Vec<Rc<Watch>>,
     /// What has been reported of it, so that a body that keeps moving does not repeat itself.
@@ -64,7 +69,19 @@ impl<'a> Folder<'a> {
         }
     }
 
-    pub fn fold(mut self) -> Folded {
+    /// `carrier` is the nearest body above the node that moves, if there is one.
+    pub fn fold(mut self, carrier: Option<&Source>) -> Folded {
+        if let Some(carrier) = carrier.filter(|_| self.source.kind != Kind::Spawn) {
+            self.motion = Motion::Driven;
+            if let Some(platform) = &carrier.folded.platform {
+                let chain = std::iter::successors(Some(self.source.node.clone()), |node| node.get_parent_node_3d());
+                let offset = chain
+                    .take_while(|node| *node != carrier.node)
+                    .fold(DAffine3::IDENTITY, |below, node| affine(node.get_transform()) * below);
+                (self.placement, self.motion, self.folded.carried) =
+                    (platform.rest * offset, Motion::Track(platform.track.clone()), true);
+            }
+        }
         let node = self.source.node.clone();
         match self.source.kind {
             Kind::Body { driven } => self.body(node.cast(), driven),
@@ -126,7 +143,9 @@ impl<'a> Folder<'a> {
 
     fn body(&mut self, body: Gd<CollisionObject3D>, driven: bool) {
         self.layers = body.get_collision_layer();
-        self.motion = if driven { Motion::Driven } else { Motion::Fixed };
+        if driven && !self.folded.carried {
+            self.motion = Motion::Driven;
+        }
         self.folded.platform = self.platform();
         if let Some(platform) = &self.folded.platform {
             (self.placement, self.motion) = (platform.rest, Motion::Track(platform.track.clone()));
@@ -213,12 +232,7 @@ impl<'a> Folder<'a> {
         }
     }
 
-    fn item(
-        &mut self,
-        library: &Gd<MeshLibrary>,
-        item: i32,
-        palette: &Palette,
-    ) -> (Surface, Vec<(Result<SharedShape, String>, DAffine3)>) {
+    fn item(&mut self, library: &Gd<MeshLibrary>, item: i32, palette: &Palette) -> (Surface, Vec<Part>) {
         if !library.get_item_list().contains(item) {
             return Default::default();
         }

@@ -9,6 +9,7 @@ mod tripwire;
 
 pub use changes::{Changes, Connection};
 
+use crate::nodes::map::SurefootMap;
 use crate::nodes::mover::CharacterMover;
 use crate::nodes::platform::Route;
 use crate::world::SurefootWorld;
@@ -59,6 +60,8 @@ pub struct Level {
     paths: FxHashSet<String>,
     restless: BTreeSet<InstanceId>,
     platforms: BTreeSet<InstanceId>,
+    /// In the order that they came.
+    maps: Vec<InstanceId>,
     shapes: ShapeCache,
     /// Sources whose tripwires are yet to be laid.
     unwired: Vec<InstanceId>,
@@ -160,6 +163,7 @@ impl Level {
                 while !self.paths.insert(path.clone()) {
                     path.push('+');
                 }
+                self.maps.extend((kind == Kind::Map).then_some(id));
                 self.indices.insert(id, self.sources.len());
                 self.sources.push(Source::new(node, kind, path));
             }
@@ -176,6 +180,7 @@ impl Level {
         self.paths.remove(&source.path);
         self.restless.remove(&id);
         self.platforms.remove(&id);
+        self.maps.retain(|map| *map != id);
         self.spawns_changed |= !source.folded.spawns.is_empty();
         edits.extend(source.folded.colliders.iter().map(|collider| Edit::Remove(collider.id)));
     }
@@ -186,7 +191,13 @@ impl Level {
         if !source.node.is_instance_valid() || !source.node.is_inside_tree() || !source.has_changed(self.frame) {
             return;
         }
-        let folded = Folder::new(source, to_world, &mut self.shapes, changes).fold();
+        let source = &self.sources[index];
+        let above = std::iter::successors(source.node.get_parent_node_3d(), |node| node.get_parent_node_3d());
+        let carrier = above
+            .filter_map(|node| Some(&self.sources[*self.indices.get(&node.instance_id())?]))
+            .find(|it| it.kind == Kind::Body { driven: true });
+        let folded = Folder::new(source, to_world, &mut self.shapes, changes).fold(carrier);
+        let source = &mut self.sources[index];
         self.spawns_changed |= folded.spawns != source.folded.spawns;
         source.replace(folded, edits);
         source.restless_until = if is_new { 1 } else { self.frame + RESTLESS_FRAMES };
@@ -204,6 +215,11 @@ impl Level {
         let mut sources: Vec<_> = self.sources.iter().filter(has_spawns).collect();
         sources.sort_by(|a, b| a.node.is_greater_than(&b.node).cmp(&b.node.is_greater_than(&a.node)));
         sources.iter().flat_map(|source| source.folded.spawns.iter().copied()).collect()
+    }
+
+    /// The map node that the `map` command loads into, and whose rules apply.
+    pub fn map(&self) -> Option<Gd<SurefootMap>> {
+        Gd::try_from_instance_id(*self.maps.first()?).ok()
     }
 
     /// The whole level, for a server that starts empty.

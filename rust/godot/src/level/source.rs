@@ -36,7 +36,8 @@ impl Kind {
             let driven = is::<AnimatableBody3D>(node) || !is::<StaticBody3D>(node);
             return (!is::<PhysicalBone3D>(node)).then_some(Kind::Body { driven });
         }
-        let kinds: [(fn(&Gd<Node>) -> bool, _); 4] = [
+        type Test = fn(&Gd<Node>) -> bool;
+        let kinds: [(Test, _); 4] = [
             (is::<CsgShape3D>, Kind::Csg),
             (is::<GridMap>, Kind::Grid),
             (is::<SurefootMap>, Kind::Map),
@@ -148,7 +149,9 @@ impl Source {
     /// A hash of all that is quick to read and that its collision depends on.
     fn take_fingerprint(&mut self, frame: u64) -> u64 {
         let hasher = &mut FxHasher::default();
-        if self.folded.platform.is_none() {
+        if self.folded.carried {
+            hash_transform(self.node.get_transform(), hasher);
+        } else if self.folded.platform.is_none() {
             hash_transform(self.node.get_global_transform(), hasher);
         }
         friction(&self.node).map(f32::to_bits).hash(hasher);

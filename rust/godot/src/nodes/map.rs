@@ -1,10 +1,13 @@
 use super::{in_editor, map_scene};
 use crate::convert::describe;
+use crate::files::read_file;
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{FileAccess, Material};
 use godot::global::Error;
 use godot::prelude::*;
+use std::collections::BTreeMap;
+use surefoot_prefs::Value;
 use surefoot_sim::level::Collider;
 use surefoot_sim::map::{MAX_MAP_BYTES, MAX_MODEL_BYTES, Map, Spawn};
 
@@ -15,7 +18,7 @@ use surefoot_sim::map::{MAX_MAP_BYTES, MAX_MODEL_BYTES, Map, Spawn};
 pub struct SurefootMap {
     /// The map's file. Setting it loads the map.
     #[export(file = "*.ron")]
-    #[var(set = set_path)]
+    #[var(get = get_map_path, set = set_map_path)]
     path: GString,
     /// Replaces the grid that brushes are drawn with. A brush's colour arrives as the vertex colour.
     #[export]
@@ -30,25 +33,15 @@ pub struct SurefootMap {
     /// In this node's axes.
     pub colliders: Vec<Collider>,
     pub spawns: Vec<Spawn>,
+    pub settings: BTreeMap<String, Value>,
+    /// Of the last map that loaded without a fault.
+    pub loaded_path: String,
     /// Rises with each load.
     pub revision: u64,
     error: GString,
     contents: Option<Gd<Node3D>>,
     modified: u64,
     base: Base<Node3D>,
-}
-
-/// Reads a file of at most `limit` bytes.
-pub fn read_file(path: &str, limit: usize) -> Result<PackedByteArray, String> {
-    let mut file = FileAccess::open(path, godot::classes::file_access::ModeFlags::READ).ok_or_else(|| {
-        format!("cannot open {path}: {}", godot::global::error_string(FileAccess::get_open_error().ord().into()))
-    })?;
-    let length = file.get_length();
-    if length > limit as u64 {
-        Err(format!("{path} is over the limit of {limit} bytes"))
-    } else {
-        Ok(file.get_buffer(length as i64))
-    }
 }
 
 /// The full path of a file that the map at `map_path` names.
@@ -102,7 +95,12 @@ impl SurefootMap {
     }
 
     #[func]
-    fn set_path(&mut self, path: GString) {
+    fn get_map_path(&self) -> GString {
+        self.path.clone()
+    }
+
+    #[func]
+    pub fn set_map_path(&mut self, path: GString) {
         self.path = path;
         self.reload_if_loaded();
     }
@@ -142,6 +140,7 @@ impl SurefootMap {
         let contents = map_scene::build(&map, &path, &colliders, self.brush_material.clone(), self.collision_layer);
         self.base_mut().add_child_ex(&contents).internal(InternalMode::BACK).done();
         self.contents.replace(contents).filter(Gd::is_instance_valid).into_iter().for_each(|mut old| old.queue_free());
+        (self.settings, self.loaded_path) = (map.settings, path.to_string());
         (self.colliders, self.spawns, self.revision) = (colliders, map.spawns, self.revision + 1);
         Ok(())
     }

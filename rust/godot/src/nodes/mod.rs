@@ -8,6 +8,7 @@ pub mod map_scene;
 pub mod mover;
 pub mod mover_link;
 pub mod platform;
+pub mod preference;
 pub mod settings;
 pub mod spawn;
 pub mod surface;

@@ -3,7 +3,8 @@ use crate::convert::{describe, dvec3, vector3};
 use glam::{DVec3, dvec2};
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{AnimatableBody3D, CapsuleShape3D, IAnimatableBody3D};
+use godot::classes::physics_server_3d::{BodyMode, BodyState};
+use godot::classes::{AnimatableBody3D, CapsuleShape3D, IAnimatableBody3D, PhysicsServer3D};
 use godot::global::Error;
 use godot::prelude::*;
 use surefoot_session::Appearance;
@@ -135,7 +136,10 @@ impl CharacterMover {
             },
         );
         match result {
-            Error::OK if this.is_inside_tree() => this.set_global_position(position),
+            Error::OK if this.is_inside_tree() => {
+                this.set_global_position(position);
+                Self::skip_physics_motion(&this);
+            }
             Error::OK => this.set_position(position),
             _ => {}
         }
@@ -317,6 +321,24 @@ impl CharacterMover {
     fn refuse(&self, what: &str, cause: &str, error: Error) -> Error {
         tracing::error!("{what} on {} was refused: {cause}", describe(&self.base()));
         error
+    }
+
+    /// Puts its body in Godot's physics where the node is. Jolt would sweep it there, and fling whatever it touches.
+    pub fn skip_physics_motion(this: &Gd<Self>) {
+        let (mut physics, body) = (PhysicsServer3D::singleton(), this.get_rid());
+        physics.body_set_mode(body, BodyMode::STATIC);
+        physics.body_set_state(body, BodyState::TRANSFORM, &this.get_global_transform().to_variant());
+        physics.body_set_mode(body, BodyMode::KINEMATIC);
+    }
+
+    /// Hides a placed mover that stands for no pawn, or shows it again.
+    pub fn conceal(this: &mut Gd<Self>, concealed: bool) {
+        let link = this.bind().link.clone();
+        let was_concealed = link.borrow().concealed;
+        if concealed != was_concealed && this.is_visible() == concealed {
+            link.borrow_mut().concealed = concealed;
+            this.set_visible(!concealed);
+        }
     }
 
     /// Makes the shape that Godot's physics sees match the hull.

@@ -37,6 +37,10 @@ pub struct Link {
     /// In the world's axes.
     pub appearance: Appearance,
     pub world_to_global: DAffine3,
+    /// The local transform that the world last left it with. A script that changes it teleports or turns it.
+    pub placed: Option<Transform3D>,
+    /// A client hid it, because the server shows no pawn for it.
+    pub concealed: bool,
     /// The player's choice, in degrees, if they have made one.
     pub field_of_view: Option<f32>,
 }
@@ -56,6 +60,8 @@ impl Default for Link {
             player_name: GString::new(),
             appearance: Appearance { scale: 1.0, radius, height, eye_height, ..Appearance::default() },
             world_to_global: DAffine3::IDENTITY,
+            placed: None,
+            concealed: false,
             field_of_view: None,
         }
     }

@@ -2,7 +2,7 @@ use super::in_editor;
 use crate::convert::{affine, ancestor, transform};
 use crate::world::Runtime;
 use glam::DAffine3;
-use godot::classes::animation::LoopMode;
+use godot::classes::animation::{LoopMode, TrackType};
 use godot::classes::notify::NodeNotification;
 use godot::classes::{AnimatableBody3D, AnimationPlayer, Curve3D, Path3D, PathFollow3D};
 use godot::prelude::*;
@@ -13,7 +13,7 @@ const POSES_PER_SECOND: f64 = 60.0;
 /// Makes its parent, an `AnimatableBody3D`, a platform that repeats an animation or follows a path on the world's
 /// clock. Every peer then knows where it will be, so riding it needs no corrections.
 ///
-/// With nothing set, it uses a `PathFollow3D` above the body, or an `AnimationPlayer` or `Path3D` in or beside it.
+/// With nothing set, it uses an animation that moves the body, a `PathFollow3D` above it, or a `Path3D` in or beside it.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct SurefootPlatform {
@@ -28,7 +28,7 @@ pub struct SurefootPlatform {
     #[export_group(name = "Path")]
     /// The body goes round a closed path, and there and back on an open one.
     #[export]
-    path: Option<Gd<Path3D>>,
+    rail: Option<Gd<Path3D>>,
     /// Along the path.
     #[export(range = (0.01, 20.0, 0.01, or_greater, suffix = "m/s"))]
     #[init(val = 2.0)]
@@ -66,44 +66,40 @@ impl SurefootPlatform {
         let body = body.ok_or("its parent is not an AnimatableBody3D")?;
         let follower = ancestor::<PathFollow3D>(&body);
         let followed = follower.as_ref().and_then(|follower| follower.get_parent()?.try_cast::<Path3D>().ok());
-        let (player, path) = (self.animation_player.clone(), self.path.clone());
+        let (player, path) = (self.animation_player.clone(), self.rail.clone());
         let (player, path) = (player.filter(Gd::is_instance_valid), path.filter(Gd::is_instance_valid));
-        let guide = match (player, path) {
-            (Some(player), _) => self.animated(player)?,
+        let animated = match &player {
+            Some(player) => Some((
+                player.clone(),
+                self.animation_name(player, &body).ok_or("its AnimationPlayer does not move it")?,
+            )),
+            None if path.is_some() => None,
+            None => {
+                players_around(&body).find_map(|player| self.animation_name(&player, &body).map(|name| (player, name)))
+            }
+        };
+        let guide = match (animated, path.or(followed.clone()).or_else(|| path_near(&body))) {
+            (Some((player, name)), _) => animated_by(player, name)?,
             (None, Some(path)) => self.along(&path, follower.filter(|_| followed.as_ref() == Some(&path)))?,
-            (None, None) => match (near::<AnimationPlayer>(&body), followed, near::<Path3D>(&body)) {
-                (Some((player, true)), ..) | (Some((player, false)), None, None | Some((_, false))) => {
-                    self.animated(player)?
-                }
-                (_, Some(path), _) => self.along(&path, follower)?,
-                (.., Some((path, _))) => self.along(&path, None)?,
-                (None, None, None) => return Err("it has no AnimationPlayer or Path3D".into()),
-            },
+            (None, None) => return Err("no AnimationPlayer moves it, and it has no Path3D".into()),
         };
         let route = Route { body, guide };
         let is_usable = (0.01..MAX_TRACK_POSES as f64 / POSES_PER_SECOND - 1.0).contains(&route.seconds());
         if is_usable { Ok(route) } else { Err("one loop must take between 0.01 seconds and 36 minutes".into()) }
     }
 
-    fn animated(&self, player: Gd<AnimationPlayer>) -> Result<Guide, String> {
-        let listed = player.get_animation_list().to_vec().into_iter().filter(|name| *name != "RESET");
-        let names = [
-            self.animation.to_string(),
-            player.get_autoplay().to_string(),
-            player.get_assigned_animation().to_string(),
-        ];
-        let name = names.into_iter().chain(listed.map(|name| name.to_string())).find(|name| !name.is_empty());
-        let name = StringName::from(&name.ok_or("its AnimationPlayer has no animation")?);
-        let animation = player.has_animation(&name).then(|| player.get_animation(&name)).flatten();
-        let animation = animation.ok_or_else(|| format!("its AnimationPlayer has no animation \"{name}\""))?;
-        let (length, rate) = (f64::from(animation.get_length()), f64::from(player.get_speed_scale()).abs());
-        Ok(Guide {
-            length,
-            rate,
-            pause: 0.0,
-            returns: animation.get_loop_mode() == LoopMode::PINGPONG,
-            kind: Kind::Animation(player, name),
-        })
+    /// The chosen animation, the one that plays by itself, or any other, as long as it moves `body`.
+    fn animation_name(&self, player: &Gd<AnimationPlayer>, body: &Gd<AnimatableBody3D>) -> Option<StringName> {
+        let listed = player
+            .get_animation_list()
+            .to_vec()
+            .into_iter()
+            .filter(|name| *name != "RESET")
+            .map(|name| name.to_string());
+        let names = [self.animation.to_string(), player.get_autoplay().to_string()].into_iter().chain(listed);
+        let mut names =
+            names.take(if self.animation.is_empty() { usize::MAX } else { 1 }).map(|name| StringName::from(&name));
+        names.find(|name| player.has_animation(name) && moves(player, name, body).is_some())
     }
 
     fn along(&self, path: &Gd<Path3D>, follower: Option<Gd<PathFollow3D>>) -> Result<Guide, String> {
@@ -118,10 +114,41 @@ impl SurefootPlatform {
     }
 }
 
-/// A child of `body` that is a `T` and true, or else a sibling and false.
-fn near<T: Inherits<Node>>(body: &Gd<AnimatableBody3D>) -> Option<(Gd<T>, bool)> {
-    let child = |node: Gd<Node>| node.get_children().iter_shared().find_map(|child| child.try_cast::<T>().ok());
-    child(body.clone().upcast()).map(|it| (it, true)).or_else(|| Some((child(body.get_parent()?)?, false)))
+fn children<T: Inherits<Node>>(node: Gd<Node>) -> Vec<Gd<T>> {
+    node.get_children().iter_shared().filter_map(|child| child.try_cast().ok()).collect()
+}
+
+/// `body`, and then each node above it.
+fn lineage(body: &Gd<AnimatableBody3D>) -> impl Iterator<Item = Gd<Node>> {
+    std::iter::successors(Some(body.clone().upcast::<Node>()), |node| node.get_parent())
+}
+
+fn players_around(body: &Gd<AnimatableBody3D>) -> impl Iterator<Item = Gd<AnimationPlayer>> {
+    lineage(body).flat_map(children)
+}
+
+fn path_near(body: &Gd<AnimatableBody3D>) -> Option<Gd<Path3D>> {
+    lineage(body).take(2).flat_map(children).next()
+}
+
+/// A track of the animation that moves `body` or a node above it.
+fn moves(player: &Gd<AnimationPlayer>, name: &StringName, body: &Gd<AnimatableBody3D>) -> Option<i32> {
+    const PROPERTIES: [&str; 6] = ["position", "rotation", "quaternion", "basis", "transform", "progress"];
+    let (animation, root) = (player.get_animation(name)?, player.get_node_or_null(&player.get_root_node())?);
+    (0..animation.get_track_count()).find(|&track| {
+        let path = animation.track_get_path(track).to_string();
+        let (node, property) = path.split_once(':').unwrap_or((&path, "transform"));
+        PROPERTIES.iter().any(|known| property.contains(known))
+            && animation.track_get_type(track) != TrackType::METHOD
+            && root.get_node_or_null(node).is_some_and(|target| lineage(body).any(|node| node == target))
+    })
+}
+
+fn animated_by(player: Gd<AnimationPlayer>, name: StringName) -> Result<Guide, String> {
+    let animation = player.get_animation(&name).ok_or("its animation is gone")?;
+    let (length, rate) = (f64::from(animation.get_length()), f64::from(player.get_speed_scale()).abs());
+    let returns = animation.get_loop_mode() == LoopMode::PINGPONG;
+    Ok(Guide { length, rate, pause: 0.0, returns, kind: Kind::Animation(player, name) })
 }
 
 #[derive(Clone)]

@@ -1,27 +1,24 @@
 use super::{in_editor, needs_world};
 use crate::convert::{self, describe};
-use crate::world::Runtime;
+use crate::listings::{self, is_kept_in_scenes};
+use crate::world::{Runtime, new_session};
 use godot::classes::notify::NodeNotification;
 use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
 use std::rc::{Rc, Weak};
-use surefoot_prefs::{Access, Entry, Flags, Layer, PrefError, Registry, Value};
+use surefoot_prefs::{Entry, Layer, PrefError, Value};
+use surefoot_session::Session;
 
 /// A world's preferences, in the inspector and in scripts. Make it a child of a `SurefootWorld`.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct WorldSettings {
-    /// The values saved with the scene.
-    #[init(val = surefoot_session::registry())]
-    scene: Registry,
+    /// Holds the values that are saved with the scene. It never runs.
+    #[init(val = new_session())]
+    scene: Session,
     runtime: Weak<Runtime>,
     base: Base<Node>,
-}
-
-/// `world.gravity` is the property `world/gravity`, which the inspector shows in a group.
-fn preference_name(property: &StringName) -> Option<String> {
-    Some(property.to_string()).filter(|name| name.contains('/')).map(|name| name.replace('/', "."))
 }
 
 fn property(entry: &Entry) -> PropertyInfo {
@@ -35,7 +32,7 @@ fn property(entry: &Entry) -> PropertyInfo {
     PropertyInfo {
         variant_type: convert::variant(&declaration.default).get_type(),
         class_name: StringName::default(),
-        property_name: StringName::from(&declaration.name.replace('.', "/")),
+        property_name: StringName::from(&declaration.name),
         hint_info: range.unwrap_or_else(PropertyHintInfo::none),
         // Only what differs is saved, so that a scene follows our defaults otherwise.
         usage: if *entry.baseline() == declaration.default {
@@ -52,31 +49,39 @@ impl INode for WorldSettings {
         match what {
             NodeNotification::ENTER_TREE if !in_editor() => self.attach(),
             NodeNotification::EXIT_TREE => {
-                let id = self.base().instance_id();
-                std::mem::take(&mut self.runtime)
-                    .upgrade()
-                    .inspect(|runtime| runtime.settings.borrow_mut().retain(|it| it.instance_id_unchecked() != id));
+                let (id, runtime) = (self.base().instance_id(), std::mem::take(&mut self.runtime).upgrade());
+                runtime.inspect(|runtime| runtime.settings.borrow_mut().retain(|it| it.instance_id_unchecked() != id));
             }
             _ => {}
         }
     }
 
+    /// Each preference is a property under its own name. A section's names share a prefix, which its group hides.
     fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
-        self.scene.entries().iter().filter(|entry| !entry.has(Flags::CHEAT)).map(property).collect()
+        let entries: Vec<_> = self.scene.prefs().entries().iter().filter(|entry| is_kept_in_scenes(entry)).collect();
+        let sections = entries.chunk_by(|a, b| a.declaration.section == b.declaration.section).flat_map(|section| {
+            let first = &section[0].declaration;
+            let group = PropertyInfo::new_group(&first.section, first.name.trim_end_matches(|it| it != '.'));
+            [group].into_iter().chain(section.iter().map(|entry| property(entry)))
+        });
+        sections.collect()
     }
 
     fn on_get(&self, property: StringName) -> Option<Variant> {
-        self.read(&preference_name(&property)?).ok()
+        self.with_session(|session| session.prefs().get(&property.to_string()).map(convert::variant))
     }
 
     fn on_set(&mut self, property: StringName, value: Variant) -> bool {
-        let Some(name) = preference_name(&property).filter(|name| self.scene.get(name).is_some()) else { return false };
-        self.write(&name, &value);
-        true
+        self.on_get(property.clone()).map(|_| self.write(&property.to_string(), &value)).is_some()
     }
 
     fn on_property_get_revert(&self, property: StringName) -> Option<Variant> {
-        Some(convert::variant(&self.scene.find(&preference_name(&property)?).ok()?.declaration.default))
+        let name = property.to_string();
+        self.scene
+            .prefs()
+            .get(&name)
+            .and_then(|_| self.scene.prefs().find(&name).ok())
+            .map(|it| convert::variant(&it.declaration.default))
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -93,11 +98,11 @@ impl WorldSettings {
     /// The value of a preference such as `"world.gravity"`, or `null` if there is none of that name.
     #[func]
     fn get_value(&self, name: GString) -> Variant {
-        self.read(&name.to_string()).unwrap_or_default()
+        self.on_get(StringName::from(&name)).unwrap_or_default()
     }
 
-    /// Changes a preference, clamping it to its range. Returns `ERR_DOES_NOT_EXIST` for an unknown name,
-    /// `ERR_INVALID_PARAMETER` for a value that does not fit, and `ERR_UNAUTHORIZED` where it may not be changed.
+    /// Changes a preference, clamping it to its range. The change is not saved. Returns `ERR_DOES_NOT_EXIST` for an
+    /// unknown name, `ERR_INVALID_PARAMETER` for a value that does not fit, and `ERR_UNAUTHORIZED` where it may not change.
     #[func(gd_self)]
     fn set_value(mut this: Gd<Self>, name: GString, value: Variant) -> Error {
         let result = this.bind_mut().write(&name.to_string(), &value);
@@ -106,16 +111,69 @@ impl WorldSettings {
         result
     }
 
-    fn read(&self, name: &str) -> Result<Variant, PrefError> {
-        let read = |prefs: &Registry| prefs.find(name).map(|entry| convert::variant(entry.value()));
-        self.runtime.upgrade().map_or_else(|| read(&self.scene), |runtime| read(runtime.session.borrow().prefs()))
+    /// For the editor's dock: as `SurefootWorld.get_preferences`, with `changed` meaning that the scene sets it.
+    #[func]
+    fn _list(&self) -> Array<VarDictionary> {
+        listings::preferences(&self.scratch())
+    }
+
+    /// For the editor's dock: as `SurefootWorld.complete`.
+    #[func]
+    fn _complete(&self, line: GString) -> Array<VarDictionary> {
+        listings::completions(&self.scene, &line)
+    }
+
+    /// For the editor's dock: runs a line on a copy, and adds the `changes` that it would make to the reply.
+    #[func]
+    fn _preview(&self, line: GString) -> VarDictionary {
+        let mut scratch = self.scratch();
+        let (mut reply, mut changes) = (scratch.execute(&line.to_string()), VarDictionary::new());
+        for (old, new) in self
+            .scene
+            .prefs()
+            .entries()
+            .iter()
+            .zip(scratch.prefs().entries())
+            .filter(|(old, new)| old.value() != new.value())
+        {
+            if is_kept_in_scenes(old) {
+                changes.set(old.declaration.name.as_str(), &convert::variant(new.value()));
+            } else {
+                let refusal = format!("{} is never kept in a scene: set it in a running game", old.declaration.name);
+                reply = reply.parts.into_iter().chain([Err(refusal)]).collect();
+            }
+        }
+        let mut result = listings::reply(&reply);
+        result.set("changes", &changes);
+        result
+    }
+
+    /// A session in which the scene's values are changes, so that a reset goes back to our default.
+    fn scratch(&self) -> Session {
+        let mut scratch = new_session();
+        self.copy_values(&mut scratch, Layer::Script);
+        scratch
+    }
+
+    fn copy_values(&self, session: &mut Session, layer: Layer) {
+        for entry in self.scene.prefs().entries() {
+            if let Some(Err(cause)) =
+                entry.layer(Layer::Scene).map(|it| session.set_preference(&entry.declaration.name, it.clone(), layer))
+            {
+                tracing::warn!("{}: {cause}", describe(&self.base()));
+            }
+        }
+    }
+
+    fn with_session<T>(&self, read: impl Fn(&Session) -> T) -> T {
+        self.runtime.upgrade().map_or_else(|| read(&self.scene), |runtime| read(&runtime.session.borrow()))
     }
 
     fn write(&mut self, name: &str, value: &Variant) -> Error {
         let Some(value) = convert::value(value) else { return Error::ERR_INVALID_PARAMETER };
         let result = match self.runtime.upgrade() {
-            Some(runtime) => runtime.session.borrow_mut().set_preference(name, value, Layer::Live),
-            None => self.scene.set(name, value, Layer::Scene, Access::Offline).map(drop),
+            Some(runtime) => runtime.session.borrow_mut().set_preference(name, value, Layer::Script),
+            None => self.scene.set_preference(name, value, Layer::Scene),
         };
         match result {
             Ok(()) => Error::OK,
@@ -127,14 +185,7 @@ impl WorldSettings {
 
     fn attach(&mut self) {
         let Some(runtime) = Runtime::above(&self.base()) else { return };
-        let values =
-            self.scene.entries().iter().filter_map(|entry| Some((&entry.declaration.name, entry.layer(Layer::Scene)?)));
-        for (name, value) in values {
-            let result = runtime.session.borrow_mut().set_preference(name, value.clone(), Layer::Scene);
-            if let Err(cause) = result {
-                tracing::warn!("{}: {cause}", describe(&self.base()));
-            }
-        }
+        self.copy_values(&mut runtime.session.borrow_mut(), Layer::Scene);
         // The scene's own values are no news to it.
         if runtime.settings.borrow().is_empty() {
             runtime.session.borrow_mut().take_changed_preferences().for_each(drop);

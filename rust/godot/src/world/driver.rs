@@ -1,4 +1,6 @@
 use super::Runtime;
+use crate::devices::key_name;
+use crate::files::has_console;
 use godot::classes::input::MouseMode;
 use godot::classes::{Input, InputEvent, InputEventMouseMotion};
 use godot::prelude::*;
@@ -34,6 +36,17 @@ impl INode3D for SurefootDriver {
             && Input::singleton().get_mouse_mode() == MouseMode::CAPTURED
         {
             self.mouse += motion.get_screen_relative();
+        }
+    }
+
+    #[func(gd_self)]
+    fn unhandled_input(this: Gd<Self>, event: Gd<InputEvent>) {
+        let runtime = this.bind().runtime.upgrade().filter(|_| event.is_pressed() && !event.is_echo() && has_console());
+        if let Some((runtime, key)) = runtime.zip(key_name(event))
+            && let Some(mut viewport) = this.get_viewport()
+            && runtime.press_key(&key)
+        {
+            viewport.set_input_as_handled();
         }
     }
 

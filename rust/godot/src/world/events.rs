@@ -1,6 +1,6 @@
 //! Turns the session's events into signals.
 
-use super::Runtime;
+use super::{Runtime, debugger};
 use crate::convert::variant;
 use godot::prelude::*;
 use surefoot_session::{Event, PawnId};
@@ -9,6 +9,13 @@ use surefoot_sim::mover::Cue;
 impl Runtime {
     pub(super) fn emit(&self, signal: &str, arguments: &[Variant]) {
         self.world().into_iter().for_each(|mut world| _ = world.emit_signal(signal, arguments));
+    }
+
+    pub(super) fn notify(&self, text: &str) {
+        if !text.is_empty() {
+            debugger::send("log", &varray![text, false]);
+            self.emit("notice", &[text.to_variant()]);
+        }
     }
 
     fn emit_on_mover(&self, pawn: PawnId, signal: &str, arguments: &[Variant]) {
@@ -32,6 +39,8 @@ impl Runtime {
                 return;
             }
             for arguments in changed {
+                let own = self.preferences.borrow().get(&arguments[0].to_string()).cloned();
+                own.into_iter().for_each(|mut it| _ = it.emit_signal("changed", &arguments[1..]));
                 let listeners = self.settings.borrow().clone();
                 listeners
                     .into_iter()
@@ -54,10 +63,12 @@ impl Runtime {
                 } else if is_self {
                     self.emit("connected", &[]);
                 }
+                debugger::send("log", &varray![format!("player {} joined", player.0), false]);
                 self.emit("player_joined", &[player.0.to_variant()]);
             }
             Event::PlayerLeft(player) => {
                 self.awaiting_pawns.borrow_mut().retain(|&other| other != player);
+                debugger::send("log", &varray![format!("player {} left", player.0), false]);
                 self.emit("player_left", &[player.0.to_variant()]);
             }
             Event::PawnAdded(pawn, info) => self.embody(pawn, info),
@@ -81,8 +92,9 @@ impl Runtime {
                     .into_iter()
                     .for_each(|mut it| _ = it.emit_signal("invoked", &[arguments.to_variant(), player.0.to_variant()]));
             }
-            Event::Notice(text) if text.is_empty() => {}
-            Event::Notice(text) => self.emit("notice", &[text.to_variant()]),
+            Event::Notice(text) => self.notify(&text),
+            Event::Respawned(pawn) => self.respawn(pawn),
+            Event::LoadMap(path) => self.load_map(&path),
             Event::Drop(player) => self.transport.borrow_mut().dismiss(player),
             Event::Ended(reason) => {
                 self.close_connection();

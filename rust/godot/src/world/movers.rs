@@ -1,6 +1,6 @@
 //! Which node stands for which pawn, and what passes between them on each frame.
 
-use crate::convert::{dvec3, transform};
+use crate::convert::{affine, dvec3, transform, yaw_of};
 use crate::devices::Reading;
 use crate::nodes::mover::CharacterMover;
 use crate::nodes::mover_link::{Requests, SharedLink};
@@ -14,8 +14,6 @@ pub struct Bound {
     pub node: Gd<CharacterMover>,
     link: SharedLink,
     pub info: PawnInfo,
-    /// The global transform that it was last given. A script that moves it from there teleports it.
-    placed: Option<Transform3D>,
     /// What the devices last told it.
     reading: Reading,
     name: String,
@@ -30,14 +28,21 @@ impl Bound {
 /// A change to a node, to be made once nothing is borrowed.
 pub struct Placement {
     node: Gd<CharacterMover>,
-    transform: Transform3D,
+    link: SharedLink,
+    pub transform: Transform3D,
     resized: bool,
+    /// It went too far in one frame to have walked there.
+    leapt: bool,
 }
 
 impl Placement {
     pub fn apply(mut self) {
-        if self.node.is_instance_valid() {
+        if self.node.is_instance_valid() && self.node.is_inside_tree() {
             self.node.set_global_transform(self.transform);
+            self.link.borrow_mut().placed = Some(self.node.get_transform());
+            if self.leapt {
+                CharacterMover::skip_physics_motion(&self.node);
+            }
             if self.resized {
                 self.node.bind_mut().fit_capsule();
             }
@@ -81,7 +86,6 @@ impl Movers {
         }
     }
 
-    /// Returns the node's global transform.
     pub fn bind(
         &mut self,
         pawn: PawnId,
@@ -89,13 +93,13 @@ impl Movers {
         info: PawnInfo,
         session: &Session,
         to_global: &DAffine3,
-    ) -> Option<Transform3D> {
+    ) -> Option<Placement> {
         let link = node.bind().link.clone();
         link.borrow_mut().on_client = session.client().is_some();
-        let mut bound = Bound { node, link, info, placed: None, reading: Reading::default(), name: String::new() };
+        let mut bound = Bound { node, link, info, reading: Reading::default(), name: String::new() };
         let placement = Self::follow(pawn, &mut bound, session, to_global, self.field_of_view.1);
         self.bound.insert(pawn, bound);
-        placement.map(|placement| placement.transform)
+        placement.map(|placement| Placement { resized: true, leapt: true, ..placement })
     }
 
     pub fn unbind(&mut self, pawn: PawnId) -> Option<Bound> {
@@ -152,18 +156,17 @@ impl Movers {
         for (&pawn, bound) in self.bound.iter_mut().filter(|(_, bound)| bound.is_present()) {
             let Requests { input, teleport, respawn, velocity, frozen, noclip, scale } =
                 std::mem::take(&mut bound.link.borrow_mut().requests);
+            let (placed, local) = (bound.link.borrow_mut().placed.take(), bound.node.get_transform());
             if let Some(server) = session.server_mut() {
-                let position = bound.node.get_global_position();
-                let was_moved = bound.placed.is_some_and(|placed| placed.origin != position)
-                    && bound.link.borrow().world_to_global == *to_global;
-                if let Some((position, facing)) = teleport.or(was_moved.then_some((dvec3(position), None))) {
-                    if !server.teleport(pawn, to_world.transform_point3(position), facing) {
-                        tracing::error!(
-                            "{} was put back: its position must be finite and within the world",
-                            bound.node.get_path()
-                        );
-                    }
-                    bound.placed = None;
+                let was_moved = placed.is_some_and(|placed| placed.origin != local.origin);
+                let moved_to = was_moved.then(|| (dvec3(bound.node.get_global_position()), None));
+                if let Some((position, facing)) = teleport.or(moved_to)
+                    && !server.teleport(pawn, to_world.transform_point3(position), facing)
+                {
+                    tracing::error!(
+                        "{} was put back: its position must be finite and in the world",
+                        bound.node.get_path()
+                    );
                 }
                 if velocity.is_some() || frozen.is_some() || noclip.is_some() {
                     server.change_state(pawn, |state| {
@@ -177,6 +180,11 @@ impl Movers {
                     server.set_layers(pawn, layers.0, layers.1);
                 }
                 respawns.extend(respawn.then_some(pawn));
+            }
+            if placed.is_some_and(|placed| placed.basis != local.basis && local.is_finite())
+                && let Some(controls) = session.controls_mut(pawn)
+            {
+                controls.look(yaw_of(&(to_world * affine(bound.node.get_global_transform()))), controls.pitch());
             }
             if let Some((movement, yaw, pitch, held, down)) = input
                 && let Some(controls) = session.controls_mut(pawn)
@@ -225,12 +233,12 @@ impl Movers {
         Self::identify(pawn, bound, session);
         let (appearance, mut link) = (session.appearance(pawn)?, bound.link.borrow_mut());
         let resized = (appearance.radius, appearance.height) != (link.appearance.radius, link.appearance.height);
+        let leapt = appearance.position.distance(link.appearance.position) > appearance.height;
         (link.appearance, link.world_to_global, link.field_of_view) = (appearance, *to_global, field_of_view);
         // The node's rotation is only drawn, so f32 is enough.
         let (sin, cos) = (appearance.yaw as f32).sin_cos();
         let turn = DMat3::from_cols_array(&[cos, 0.0, -sin, 0.0, 1.0, 0.0, sin, 0.0, cos].map(f64::from));
         let transform = transform(*to_global * DAffine3::from_mat3_translation(turn, appearance.position));
-        let moved = bound.placed.replace(transform) != Some(transform);
-        (moved || resized || link.on_client).then(|| Placement { node: bound.node.clone(), transform, resized })
+        Some(Placement { node: bound.node.clone(), link: bound.link.clone(), transform, resized, leapt })
     }
 }

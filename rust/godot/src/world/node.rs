@@ -1,6 +1,7 @@
 use super::Runtime;
 use super::driver::SurefootDriver;
 use crate::convert::describe;
+use crate::listings;
 use crate::nodes::loose::Scenes;
 use crate::nodes::mover::CharacterMover;
 use godot::classes::node::InternalMode;
@@ -38,6 +39,20 @@ pub struct SurefootWorld {
     #[var]
     pub(super) spawn_callback: Callable,
 
+    #[export_group(name = "Console")]
+    /// Loads and saves the player's preferences, binds and key pair under `user://surefoot`, and runs `autoexec.cfg`.
+    #[export]
+    pub(super) save_preferences: bool,
+    /// Preferences and commands that people can see but not change or run. `*` stands for any text.
+    #[export]
+    pub(super) locked: PackedStringArray,
+    /// Preferences and commands that people cannot see at all. `*` stands for any text.
+    #[export]
+    pub(super) hidden: PackedStringArray,
+    /// Where the `map` command looks.
+    #[export(dir)]
+    pub(super) maps_folder: GString,
+
     pub(super) runtime: Rc<Runtime>,
     base: Base<Node3D>,
 }
@@ -52,6 +67,10 @@ impl INode3D for SurefootWorld {
             local_player: true,
             network_id: 0,
             spawn_callback: Callable::invalid(),
+            save_preferences: false,
+            locked: PackedStringArray::new(),
+            hidden: PackedStringArray::new(),
+            maps_folder: "res://maps".into(),
             runtime: Runtime::new(base.to_init_gd().instance_id()),
             base,
         }
@@ -141,12 +160,25 @@ impl SurefootWorld {
         }
     }
 
-    /// Runs a line of console text, and returns `ok` and `text`. On a client, what needs the server is sent there and
-    /// answered by `notice`.
+    /// Runs a line of console text, and returns `ok` and `text`, with the same for each statement in `parts`. On a
+    /// client, what needs the server is sent there and answered by `notice`.
     #[func(gd_self)]
     fn execute(this: Gd<Self>, line: GString) -> VarDictionary {
-        let reply = runtime(&this).execute(&line.to_string());
-        vdict! { "ok" => reply.ok, "text" => reply.text }
+        listings::reply(&runtime(&this).execute(&line.to_string()))
+    }
+
+    /// What a half-typed line could become: the whole `line`, its last `word`, that word's `value` and its `help`.
+    #[func(gd_self)]
+    fn complete(this: Gd<Self>, line: GString) -> Array<VarDictionary> {
+        listings::completions(&current(&this).session.borrow(), &line)
+    }
+
+    /// Each preference that people may see here: its `name`, `section`, `help`, `unit`, `value`, the `baseline` that a
+    /// reset gives, whether it is `changed` from that, the `source` of its value, whether it is `writable`, `local`,
+    /// `secret` and kept `in_scene`, and its `min` and `max` if it has them.
+    #[func(gd_self)]
+    fn get_preferences(this: Gd<Self>) -> Array<VarDictionary> {
+        listings::preferences(&current(&this).session.borrow())
     }
 
     /// The pawn of the player at this machine, or `null`. Without a `player_scene`, it is the first mover placed.

@@ -3,21 +3,22 @@
 //! Each part is borrowed for one call into the core at a time, and never while a signal is emitted or a node is made or
 //! moved. So a game's scripts can call back into the world from anywhere.
 
-use super::SurefootWorld;
 use super::movers::Movers;
+use super::setup::Setup;
 use super::transport::{Role, Transport};
+use super::{SurefootWorld, debugger, new_session};
 use crate::convert::{affine, ancestor, describe};
-use crate::devices::Reading;
+use crate::devices::{Reading, Rebinding};
 use crate::level::{Changes, Level, Poll, Update};
 use crate::nodes::command::ConsoleCommand;
+use crate::nodes::preference::ConsolePreference;
 use crate::nodes::settings::WorldSettings;
-use godot::classes::Time;
 use godot::global::Error;
 use godot::prelude::*;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use surefoot_session::{PlaceId, PlayerId, Reply, Session, registry};
+use surefoot_session::{PlaceId, PlayerId, Reply, Session};
 use surefoot_sim::level::Motion;
 
 pub struct Runtime {
@@ -26,10 +27,13 @@ pub struct Runtime {
     pub session: Rc<RefCell<Session>>,
     pub changes: Changes,
     pub commands: RefCell<BTreeMap<String, Gd<ConsoleCommand>>>,
+    pub preferences: RefCell<BTreeMap<String, Gd<ConsolePreference>>>,
     pub settings: RefCell<Vec<Gd<WorldSettings>>>,
+    pub(super) setup: RefCell<Setup>,
+    rebinding: RefCell<Rebinding>,
     pub(super) movers: RefCell<Movers>,
     pub(super) transport: RefCell<Transport>,
-    level: RefCell<Level>,
+    pub(super) level: RefCell<Level>,
     /// Players who have joined and have yet to be given a pawn.
     pub(super) awaiting_pawns: RefCell<Vec<PlayerId>>,
     /// A frame or step is under way. A script that it calls must not start another.
@@ -38,14 +42,16 @@ pub struct Runtime {
 
 impl Runtime {
     pub(super) fn new(world: InstanceId) -> Rc<Self> {
-        let seed = Time::singleton().get_ticks_usec() as u32;
         Rc::new(Self {
             world,
             driver: Cell::new(None),
-            session: Rc::new(Session::new(registry(), seed).into()),
+            session: Rc::new(new_session().into()),
             changes: Changes::default(),
             commands: RefCell::default(),
+            preferences: RefCell::default(),
             settings: RefCell::default(),
+            setup: RefCell::default(),
+            rebinding: RefCell::default(),
             movers: RefCell::default(),
             transport: RefCell::default(),
             level: RefCell::default(),
@@ -70,12 +76,16 @@ impl Runtime {
         Gd::try_from_instance_id(self.driver.get()?).ok()
     }
 
-    pub(super) fn enter_tree(&self, world: &Node3D) {
+    pub(super) fn enter_tree(self: &Rc<Self>, world: &Node3D) {
+        debugger::attach(self);
         // Its descendants enter after it, so they are all heard.
         self.changes.listen(&world.get_tree());
     }
 
     pub(super) fn exit_tree(&self) {
+        debugger::detach(self);
+        self.save(true);
+        self.rebinding.borrow_mut().undo();
         self.changes.stop_listening();
         // A host says nothing: its clients find the world that takes this one's place, such as the next scene's.
         if self.session.borrow().client().is_some() {
@@ -119,12 +129,23 @@ impl Runtime {
     }
 
     fn take_in(&self, world: &Gd<SurefootWorld>, poll: Poll) {
-        let update = self.level.borrow_mut().update(&world.clone().upcast(), &self.changes, poll);
-        self.install(update);
+        self.follow_level(world, poll);
         self.follow_connection(world);
         self.dispatch_events();
+        // A map that the command line or the server has just named is in place before anybody spawns.
+        if self.changes.has_flagged() {
+            self.follow_level(world, Poll::Not);
+        }
         self.settle_pawns();
         self.dispatch_events();
+    }
+
+    fn follow_level(&self, world: &Gd<SurefootWorld>, poll: Poll) {
+        if world.is_instance_valid() && world.is_inside_tree() {
+            let update = self.level.borrow_mut().update(&world.clone().upcast(), &self.changes, poll);
+            self.install(update);
+            self.follow_setup(world);
+        }
     }
 
     fn install(&self, Update { edits, spawns, movers }: Update) {
@@ -150,7 +171,7 @@ impl Runtime {
         match change.role {
             Role::Offline => {}
             Role::Host => self.session.borrow_mut().host(),
-            Role::Client => self.session.borrow_mut().join(),
+            Role::Client => self.session.borrow_mut().join(self.transport.borrow().address()),
         }
         if let Some(reason) = change.lost_because {
             self.dispatch_events();
@@ -162,6 +183,7 @@ impl Runtime {
         self.exclusively(|world| {
             self.take_in(world, Poll::Frame);
             let Some(world) = self.world() else { return };
+            self.rebinding.borrow_mut().follow(&self.session.borrow().settings().client);
             if let Some(viewport) = world.get_viewport().filter(|_| self.movers.borrow().any_reads_devices()) {
                 let reading = Reading::take(&viewport, mouse, &self.session.borrow().settings().client, seconds);
                 self.movers.borrow_mut().read_devices(reading, &mut self.session.borrow_mut());
@@ -171,6 +193,7 @@ impl Runtime {
                 self.session.borrow_mut().advance(seconds);
             }
             self.transport.borrow_mut().flush(&self.session, seconds);
+            self.save(false);
             self.present(&world);
             self.dispatch_events();
         });
@@ -209,7 +232,16 @@ impl Runtime {
         self.catch_up();
         let reply = self.session.borrow_mut().execute(line);
         self.announce();
+        self.catch_up();
+        self.save(false);
         reply
+    }
+
+    /// Returns whether a line is bound to the key.
+    pub(super) fn press_key(&self, key: &str) -> bool {
+        let reply = self.session.borrow_mut().press_key(key);
+        self.announce();
+        reply.inspect(|reply| self.notify(&reply.text)).is_some()
     }
 
     fn apply_requests(&self, world: &Gd<SurefootWorld>) {

@@ -1,5 +1,6 @@
 //! Giving players pawns, and pawns nodes.
 
+use super::movers::Placement;
 use super::{Runtime, SurefootWorld};
 use crate::convert::{affine, describe, dvec3, yaw_of};
 use crate::nodes::mover::CharacterMover;
@@ -136,6 +137,7 @@ impl Runtime {
         mover.bind().link.borrow_mut().on_client = true;
         let source = PawnSource::Placed(world.get_path_to(mover).to_string());
         let found = self.movers.borrow_mut().without_nodes.extract_if(.., |_, info| info.source == source).next();
+        CharacterMover::conceal(&mut mover.clone(), found.is_none());
         found.map(|(pawn, info)| self.attach(pawn, mover.clone(), info)).is_some()
     }
 
@@ -203,12 +205,12 @@ impl Runtime {
             self.movers.borrow_mut().bind(pawn, mover.clone(), info, &self.session.borrow(), &affine(to_global));
         if !mover.is_inside_tree() {
             mover.set_name(&player.map_or(0, |player| player.0).to_string());
-            mover.set_transform(to_global.affine_inverse() * placement.unwrap_or(to_global));
+            mover.set_transform(to_global.affine_inverse() * placement.as_ref().map_or(to_global, |it| it.transform));
             holder.add_child(&mover);
         }
         if mover.is_instance_valid() {
-            placement.into_iter().for_each(|placement| mover.set_global_transform(placement));
-            mover.bind_mut().fit_capsule();
+            placement.into_iter().for_each(Placement::apply);
+            CharacterMover::conceal(&mut mover, false);
             self.emit("mover_added", &[mover.to_variant()]);
         }
     }

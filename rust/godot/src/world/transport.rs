@@ -1,10 +1,14 @@
 //! Carries a session's packets over Godot's multiplayer API, beside the game's own traffic.
 
 use crate::level::Connection;
+use godot::classes::enet_packet_peer::PeerState;
 use godot::classes::multiplayer_peer::{ConnectionStatus, TransferMode};
-use godot::classes::{ENetMultiplayerPeer, MultiplayerApi, MultiplayerPeer, OfflineMultiplayerPeer, SceneMultiplayer};
+use godot::classes::{
+    ENetMultiplayerPeer, ENetPacketPeer, MultiplayerApi, MultiplayerPeer, OfflineMultiplayerPeer, SceneMultiplayer,
+};
 use godot::global::Error;
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
 use surefoot_session::limits::MAX_PEERS;
@@ -12,6 +16,9 @@ use surefoot_session::{PlayerId, Session};
 
 /// Our packets start with this byte, which no UTF-8 text or `var_to_bytes` does, and then the world's network id.
 const MARK: u8 = 0xf5;
+/// ENet gives up at its first retry after this, which is at 7.5 s.
+const JOIN_TIMEOUT_MS: i32 = 5000;
+const ENET_DEFAULT_RETRIES: i32 = 32;
 /// A dismissed peer has this many seconds to receive the reason and hang up.
 const DISMISSAL_SECONDS: f64 = 1.0;
 
@@ -43,6 +50,8 @@ pub struct Transport {
     /// Where `join` was asked to go.
     destination: Option<String>,
     dismissed: Vec<(PlayerId, f64)>,
+    /// ENet's own view of each connection.
+    links: FxHashMap<PlayerId, Option<Gd<ENetPacketPeer>>>,
 }
 
 fn port(port: i64) -> Result<i32, (Error, String)> {
@@ -92,7 +101,15 @@ impl Transport {
         });
         (self.peer, self.switching, self.was_connected) = (peer, true, false);
         self.dismissed.clear();
+        self.links.clear();
         Some(RoleChange { was, role, lost_because })
+    }
+
+    /// Where a client reached its server, as far as the peer tells.
+    pub fn address(&self) -> String {
+        let server = self.peer.clone().and_then(|peer| peer.try_cast::<ENetMultiplayerPeer>().ok()?.get_peer(1));
+        let dialled = server.map(|server| format!("{}:{}", server.get_remote_address(), server.get_remote_port()));
+        self.destination.clone().or(dialled).unwrap_or_default()
     }
 
     pub fn resume(&mut self) {
@@ -142,8 +159,14 @@ impl Transport {
         });
         // Godot logs an error for a packet to a peer that has gone, or has not finished authenticating.
         let present = api.as_ref().map(|api| api.get_peers()).unwrap_or_default();
+        if self.links.len() > present.len() {
+            self.links.retain(|id, _| present.as_slice().contains(&(id.0 as i32)));
+        }
         while let Some(transmit) = { session.borrow_mut().poll_transmit() } {
-            if let Some(api) = api.as_mut().filter(|_| present.as_slice().contains(&(transmit.to.0 as i32))) {
+            if let Some(api) = api
+                .as_mut()
+                .filter(|_| present.as_slice().contains(&(transmit.to.0 as i32)) && self.is_listening(transmit.to))
+            {
                 let bytes = PackedByteArray::from([&[MARK, self.network_id], &transmit.bytes[..]].concat());
                 let mode = if transmit.reliable { TransferMode::RELIABLE } else { TransferMode::UNRELIABLE };
                 api.send_bytes_ex(&bytes).id(transmit.to.0 as i32).mode(mode).done();
@@ -158,6 +181,12 @@ impl Transport {
             }
             *left > 0.0
         });
+    }
+
+    /// False for a peer that the game has begun to disconnect, which Godot still lists.
+    fn is_listening(&mut self, id: PlayerId) -> bool {
+        let find = || self.peer.clone()?.try_cast::<ENetMultiplayerPeer>().ok()?.get_peer(id.0 as i32);
+        self.links.entry(id).or_insert_with(find).as_ref().is_none_or(|link| link.get_state() == PeerState::CONNECTED)
     }
 
     pub fn host(
@@ -185,6 +214,9 @@ impl Transport {
             Error::OK => api.set_multiplayer_peer(&peer),
             error => return Err((error, format!("the address \"{address}\" with port {number} cannot be reached"))),
         }
+        peer.get_peer(1)
+            .into_iter()
+            .for_each(|mut link| link.set_timeout(ENET_DEFAULT_RETRIES, JOIN_TIMEOUT_MS, JOIN_TIMEOUT_MS));
         self.destination = Some(format!("{address}:{number}"));
         Ok(())
     }
@@ -203,7 +235,6 @@ impl Transport {
 fn tune(peer: &Gd<ENetMultiplayerPeer>, id: PlayerId) {
     const THROTTLE_INTERVAL_MS: i32 = 5000;
     const TIMEOUT_MS: (i32, i32) = (15_000, 30_000);
-    const ENET_DEFAULT_RETRIES: i32 = 32;
     // A client is told of other clients too, but has a link only to the server.
     if (peer.get_unique_id() == 1 || id == PlayerId::HOST)
         && let Some(mut link) = peer.get_peer(id.0 as i32)

@@ -20,9 +20,23 @@ impl Client {
     fn handle_message(&mut self, message: FromServer) -> Result<(), WireError> {
         match message {
             FromServer::Goodbye(reason) => self.end(reason),
+            FromServer::Challenge(challenge) if self.challenge.is_none() && challenge.is_plausible() => {
+                self.answer(challenge)
+            }
+            FromServer::Challenge(_) => return Err(WireError::Malformed("its challenge is out of place".into())),
+            FromServer::Setting(row, name) => {
+                self.decoder.iter_mut().for_each(|decoder| decoder.learn_setting(row, name.clone()))
+            }
+            FromServer::Text(name, text) => {
+                if name == "server.map" && !text.is_empty() {
+                    self.common.events.push_back(Event::LoadMap(text.clone()));
+                }
+                self.decoder.iter_mut().for_each(|decoder| decoder.learn_text(name.clone(), text.clone()));
+            }
+            FromServer::Operator(is_operator) => self.is_operator = is_operator,
             FromServer::Welcome(welcome) => {
                 self.player = Some(welcome.player);
-                self.decoder = Some(Decoder::new(welcome, &self.common.prefs)?);
+                self.decoder = Some(Decoder::new(welcome)?);
             }
             FromServer::Enter { visit } => {
                 self.visit = visit;

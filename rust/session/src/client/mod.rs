@@ -1,6 +1,7 @@
 //! A guest in a server's world: it predicts its own pawn and interpolates the others.
 
 mod clock;
+mod credentials;
 mod level;
 mod link;
 mod messages;
@@ -9,8 +10,9 @@ mod remote;
 mod snapshots;
 
 use crate::common::{Allowance, Common};
+use crate::identity::Challenge;
 use crate::limits::{INPUT_RATE, MAX_CATCH_UP_SECONDS};
-use crate::protocol::{Channel, FromClient, Hello, InputPacket, PROTOCOL, Packet, Record};
+use crate::protocol::{Channel, FromClient, InputPacket, PROTOCOL, Packet, Record};
 use crate::settings::Overrides;
 use crate::{Appearance, ClientPrefs, Controls, Event, PawnId, PawnInfo, PlayerId};
 use clock::{Clock, Timing};
@@ -37,7 +39,14 @@ struct Known {
 
 pub struct Client {
     pub(crate) common: Common,
+    /// Where the server was reached.
+    pub(crate) address: String,
     link: Link,
+    challenge: Option<Challenge>,
+    /// Of the latest command.
+    serial: u64,
+    /// The server lists this player as an operator.
+    pub(crate) is_operator: bool,
     channel: Channel,
     input_section: Section,
     /// Known from the welcome on.
@@ -62,11 +71,15 @@ pub struct Client {
 
 impl Client {
     /// `place` is the level as this machine has it. The server will send what differs.
-    pub(crate) fn new(mut common: Common, place: Place) -> Self {
+    pub(crate) fn new(mut common: Common, place: Place, address: String) -> Self {
         let link = Link::new(common.fresh_nonce());
         Self {
             channel: Channel::new(link.nonce),
+            address,
             link,
+            challenge: None,
+            serial: 0,
+            is_operator: false,
             input_section: Input::section("input"),
             player: None,
             decoder: None,
@@ -147,7 +160,7 @@ impl Client {
         match packet {
             Packet::Pong { nonce, serial, tick } => {
                 if self.link.handle_pong(nonce, serial, tick, self.common.now) {
-                    self.greet();
+                    self.send(&FromClient::Protocol(PROTOCOL));
                 }
                 Ok(())
             }
@@ -160,17 +173,6 @@ impl Client {
         }
     }
 
-    fn greet(&mut self) {
-        self.refresh();
-        let ClientPrefs { name, scale, .. } = self.common.settings.client.clone();
-        self.send(&FromClient::Protocol(PROTOCOL));
-        self.send(&FromClient::Hello(Hello {
-            name: crate::protocol::display_name(&name),
-            scale,
-            input: self.input_section.clone(),
-        }));
-    }
-
     fn end(&mut self, reason: String) {
         if !std::mem::replace(&mut self.ended, true) {
             self.common.events.push_back(Event::Ended(reason));
@@ -181,12 +183,12 @@ impl Client {
         let Some(old) = self.common.refresh() else { return };
         self.rules = self.common.settings.rules_with(&self.common.prefs, &self.overrides);
         let ClientPrefs { name, scale, .. } = self.common.settings.client.clone();
-        if self.link.server_nonce.is_some() {
+        if self.challenge.is_some() {
             if name != old.client.name {
                 self.send(&FromClient::Name(crate::protocol::display_name(&name)));
             }
             if scale != old.client.scale {
-                self.send(&FromClient::Command(format!("scale {scale}")));
+                self.send_command(format!("scale {scale}"));
             }
         }
     }
@@ -267,8 +269,16 @@ impl Client {
         }
         let count = clock.inputs_worth_sending(self.reported.0, self.timing());
         let (state_hash, inputs) = self.predictor.as_ref().map(|predictor| predictor.report(count)).unwrap_or_default();
-        let packet =
-            InputPacket { visit: self.visit, epoch: clock.epoch, newest: clock.tick, acknowledged, state_hash, inputs };
+        let claim = self.state().filter(|_| self.common.settings.server.forgiveness > 0.0).map(|state| state.position);
+        let packet = InputPacket {
+            claim,
+            visit: self.visit,
+            epoch: clock.epoch,
+            newest: clock.tick,
+            acknowledged,
+            state_hash,
+            inputs,
+        };
         self.reported = (clock.tick, acknowledged, now);
         self.common.send_bytes(PlayerId::HOST, packet.encode(&self.input_section), false);
     }

@@ -23,9 +23,11 @@ impl Remote {
         !self.samples.is_empty()
     }
 
-    /// The server has stopped showing it to this client.
-    pub fn hide(&mut self) {
-        *self = Self::default();
+    /// For a pawn that the server may have stopped showing to this client.
+    pub fn hide_unless_seen_since(&mut self, since: Tick) {
+        if self.samples.back().is_some_and(|(tick, _)| *tick < since) {
+            *self = Self::default();
+        }
     }
 
     pub fn add(&mut self, tick: Tick, seen: Seen) {

@@ -4,12 +4,12 @@ use super::Client;
 use super::clock::Clock;
 use super::predictor::Predictor;
 use crate::PawnId;
-use crate::limits::KEPT_SNAPSHOTS;
+use crate::limits::{KEPT_SNAPSHOTS, MAX_PREFERENCES};
 use crate::protocol::{
     OVERRIDES, OWNER, PAWNS, Record, SECTION_COUNT, Seen, Setting, SnapshotHeader, WORLD, Welcome, schema,
 };
 use std::collections::BTreeMap;
-use surefoot_prefs::{Access, Flags, Layer, Registry, Value};
+use surefoot_prefs::{Access, Flags, Layer, MAX_LINE_BYTES, Registry, Value};
 use surefoot_sim::Tick;
 use surefoot_sim::mover::PawnState;
 use surefoot_wire::{BitReader, Projection, Schema, Table, WireError};
@@ -18,19 +18,20 @@ pub(super) struct Decoder {
     schema: Schema,
     /// For each of our sections.
     projections: [Projection; SECTION_COUNT],
-    /// Our registry's index for each row of the server's that we have a replicated preference for.
-    settings: BTreeMap<u32, usize>,
+    /// The name of each row in the server's tables of settings, and its settings that are text.
+    names: BTreeMap<u32, String>,
+    texts: BTreeMap<String, String>,
     /// The baseline that came with the welcome. Tables are in the server's order and fields.
     first: Vec<Table>,
     received: BTreeMap<Tick, Vec<Table>>,
     /// The newest snapshot, until a frame acts on it.
     pending: Option<SnapshotHeader>,
-    /// The world and override tables that are in force.
-    applied: Option<[Table; 2]>,
+    /// The world and override tables that are in force, and how many preferences we had then.
+    applied: Option<([Table; 2], usize)>,
 }
 
 impl Decoder {
-    pub fn new(welcome: Welcome, prefs: &Registry) -> Result<Self, WireError> {
+    pub fn new(welcome: Welcome) -> Result<Self, WireError> {
         let Welcome { schema: theirs, settings: rows, .. } = welcome;
         theirs.validate()?;
         let ours = schema();
@@ -43,18 +44,21 @@ impl Decoder {
             }
             first[section] = rows.iter().map(|(row, _, cells)| (*row, cells[..].into())).collect();
         }
-        // Only what we declare as replicated: a server cannot set this player's own preferences.
-        let index = |name: &str| prefs.index(name).ok().filter(|&index| prefs.entries()[index].has(Flags::REPLICATED));
-        let settings = rows.iter().filter_map(|(row, name, _)| Some((*row, index(name)?))).collect();
-        Ok(Self {
-            schema: theirs,
-            projections,
-            settings,
-            first,
-            received: BTreeMap::new(),
-            pending: None,
-            applied: None,
-        })
+        let names = rows.into_iter().map(|(row, name, _)| (row, name)).collect();
+        let (texts, received) = Default::default();
+        Ok(Self { schema: theirs, projections, names, texts, first, received, pending: None, applied: None })
+    }
+
+    pub fn learn_setting(&mut self, row: u32, name: String) {
+        self.names.extend((self.names.len() < MAX_PREFERENCES).then_some((row, name)));
+        self.applied = None;
+    }
+
+    pub fn learn_text(&mut self, name: String, text: String) {
+        if self.texts.len() < MAX_PREFERENCES && text.len() <= MAX_LINE_BYTES {
+            self.texts.insert(name, text);
+        }
+        self.applied = None;
     }
 
     pub fn newest(&self) -> Option<Tick> {
@@ -72,10 +76,10 @@ impl Decoder {
         T::from_row(self.projections[section].apply(row))
     }
 
-    /// The values in a table of settings, by our registry's index.
-    fn values<'a>(&'a self, section: usize, table: &'a Table) -> impl Iterator<Item = (usize, Value)> + 'a {
+    /// The values in a table of settings, by name.
+    fn values<'a>(&'a self, section: usize, table: &'a Table) -> impl Iterator<Item = (&'a String, Value)> + 'a {
         table.rows().filter_map(move |(row, cells)| {
-            Some((*self.settings.get(&row)?, self.record::<Setting, 1>(section, cells).value()))
+            Some((self.names.get(&row)?, self.record::<Setting, 1>(section, cells).value()))
         })
     }
 }
@@ -111,11 +115,13 @@ impl Client {
                 }
             }
         }
-        if is_newest && header.complete {
+        // An incomplete snapshot may lack a new pawn only for want of room.
+        let shown_since = if header.complete { header.tick } else { header.tick + -(KEPT_SNAPSHOTS as i64) };
+        if is_newest {
             self.pawns
                 .iter_mut()
                 .filter(|(id, _)| table.row(id.0).is_none())
-                .for_each(|(_, known)| known.remote.hide());
+                .for_each(|(_, known)| known.remote.hide_unless_seen_since(shown_since));
         }
         if decoder.received.len() > KEPT_SNAPSHOTS {
             decoder.received.pop_first();
@@ -151,7 +157,11 @@ impl Client {
     fn apply_settings(&mut self, tick: Tick) {
         let Some(decoder) = &mut self.decoder else { return };
         let tables = [WORLD, OVERRIDES].map(|section| decoder.table(Some(tick), section));
-        if decoder.applied.as_ref().is_some_and(|applied| applied.each_ref() == tables) {
+        if decoder
+            .applied
+            .as_ref()
+            .is_some_and(|(applied, known)| applied.each_ref() == tables && *known == self.common.prefs.entries().len())
+        {
             return;
         }
         let prefs = &mut self.common.prefs;
@@ -159,7 +169,12 @@ impl Client {
         let replicated = prefs.entries().iter().enumerate().filter(|(_, entry)| entry.has(Flags::REPLICATED));
         let mut values: BTreeMap<_, _> =
             replicated.map(|(index, entry)| (index, entry.declaration.default.clone())).collect();
-        values.extend(decoder.values(WORLD, tables[0]));
+        // Only what we declare as replicated: a server cannot set this player's own preferences.
+        let ours = |prefs: &Registry, (name, value): (&String, Value)| {
+            Some((prefs.index(name).ok().filter(|&index| prefs.entries()[index].has(Flags::REPLICATED))?, value))
+        };
+        let texts = decoder.texts.iter().map(|(name, text)| (name, Value::Text(text.clone())));
+        values.extend(decoder.values(WORLD, tables[0]).chain(texts).filter_map(|setting| ours(prefs, setting)));
         for (index, value) in values {
             let name = prefs.entries()[index].declaration.name.clone();
             if let Err(error) = prefs.set(&name, value, Layer::Server, Access::Trusted) {
@@ -168,8 +183,9 @@ impl Client {
         }
         let fitted =
             |(index, value): (usize, Value)| Some((index, prefs.entries()[index].declaration.fit(value).ok()?.0));
-        self.overrides = decoder.values(OVERRIDES, tables[1]).filter_map(fitted).collect();
-        decoder.applied = Some(tables.map(Table::clone));
+        self.overrides =
+            decoder.values(OVERRIDES, tables[1]).filter_map(|setting| fitted(ours(prefs, setting)?)).collect();
+        decoder.applied = Some((tables.map(Table::clone), prefs.entries().len()));
         self.refresh();
         self.rules = self.common.settings.rules_with(&self.common.prefs, &self.overrides);
     }

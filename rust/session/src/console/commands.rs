@@ -1,116 +1,139 @@
-//! The built-in commands.
+//! The table of built-in commands, and working out what a statement means.
 
-use super::{Caller, Outcome, game, preferences, unknown};
+use super::{Caller, CommandAccess, Outcome, game, help, local_commands, players, preferences, server_commands};
 use crate::common::Common;
-use crate::{Client, Server};
-use surefoot_prefs::{Access, Value};
+use crate::{Server, Session};
+use surefoot_prefs::{Entry, Flags, nearest};
 
 #[derive(Clone, Copy)]
 pub(super) enum Run {
-    Anywhere(fn(&mut Common, Caller, &[String]) -> Outcome),
+    /// On the machine where it is typed.
+    Here(fn(&mut Session, Caller, &[String]) -> Outcome),
     OnServer(fn(&mut Server, Caller, &[String]) -> Outcome),
+}
+
+/// What a caller must have.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Need {
+    Nothing,
+    Cheats,
+    /// Authority, or a world that lets guests fly.
+    Flight,
+    Authority,
+    Host,
 }
 
 pub(super) struct Command {
     pub name: &'static str,
     pub arguments: &'static str,
     pub help: &'static str,
+    pub need: Need,
+    run: Run,
+}
+
+const fn command(name: &'static str, arguments: &'static str, need: Need, run: Run, help: &'static str) -> Command {
+    Command { name, arguments, help, need, run }
+}
+
+#[rustfmt::skip]
+pub(super) const COMMANDS: &[Command] = {
+    use {Need::*, Run::*};
+    &[
+        command("help", "[NAME]", Nothing, Here(help::help), "Lists the commands, or explains a command or preference."),
+        command("find", "TEXT", Nothing, Here(help::find), "Lists all that has the text in its name or help."),
+        command("reset", "NAME", Nothing, Here(preferences::usage), "Returns a preference to the game's own value."),
+        command("toggle", "NAME", Nothing, Here(preferences::usage), "Flips a preference that is on or off."),
+        command("exec", "FILE", Nothing, Here(local_commands::exec), "Runs a file from the cfg folder."),
+        command("bind", "[KEY [LINE]]", Nothing, Here(local_commands::bind), "Makes a key run a line, or shows binds."),
+        command("unbind", "KEY", Nothing, Here(local_commands::unbind), "Removes a key's line."),
+        command("identity", "", Nothing, Here(local_commands::identity), "Shows this install's fingerprint."),
+        command("trust", "", Nothing, Here(local_commands::trust), "Accepts that this server has a new address."),
+        command("status", "", Nothing, OnServer(server_commands::status), "Shows the server and its players."),
+        command("players", "", Nothing, OnServer(players::read_or_set), "Lists the players and their overrides."),
+        command("noclip", "[on|off]", Flight, OnServer(server_commands::noclip), "Flies through walls."),
+        command("scale", "[SIZE]", Nothing, OnServer(server_commands::scale), "Shows your size, or asks for another."),
+        command("kick", "PLAYER [REASON]", Authority, OnServer(server_commands::kick), "Removes a player."),
+        command("map", "[NAME]", Authority, OnServer(server_commands::map), "Loads a map, or lists the maps."),
+        command("restart", "", Authority, OnServer(server_commands::restart), "Clears overrides and cheats, and respawns all."),
+    ]
+};
+
+pub(super) struct Statement<'a> {
+    pub name: String,
     pub run: Run,
+    pub need: Need,
+    pub arguments: &'a [String],
 }
 
-pub(super) const COMMANDS: &[Command] = &[
-    Command {
-        name: "help",
-        arguments: "[NAME]",
-        help: "Lists the commands, or explains one command or preference.",
-        run: Run::Anywhere(help),
-    },
-    Command {
-        name: "reset",
-        arguments: "NAME",
-        help: "Returns a preference to the game's own value.",
-        run: Run::Anywhere(preferences::reset),
-    },
-    Command {
-        name: "toggle",
-        arguments: "NAME",
-        help: "Flips a preference that is on or off.",
-        run: Run::Anywhere(preferences::toggle),
-    },
-    Command { name: "noclip", arguments: "[on|off]", help: "Flies through walls.", run: Run::OnServer(noclip) },
-    Command {
-        name: "scale",
-        arguments: "[SIZE]",
-        help: "Shows your size, or asks for another.",
-        run: Run::OnServer(scale),
-    },
-];
+/// Every command that people may see: its name, arguments and help.
+pub(super) fn visible(common: &Common) -> impl Iterator<Item = (&str, &str, &str)> {
+    let own = common.console.commands.iter().map(|it| (it.name.as_str(), "", it.help.as_str()));
+    COMMANDS
+        .iter()
+        .map(|it| (it.name, it.arguments, it.help))
+        .chain(own)
+        .filter(|(name, ..)| common.console.shows_name(name))
+}
 
-const NOCLIP_REFUSAL: &str = "noclip needs world.noclipAllowed 1 or world.cheats 1 on the server";
+pub(super) fn find_preference<'a>(common: &'a Common, name: &str) -> Result<&'a Entry, String> {
+    common.prefs.find(name).ok().filter(|entry| common.console.shows(entry)).ok_or_else(|| {
+        let preferences = common.prefs.entries().iter().filter(|entry| common.console.shows(entry));
+        let names = visible(common).map(|(name, ..)| name).chain(preferences.map(|it| it.declaration.name.as_str()));
+        let hint = nearest(name, names).map(|nearest| format!("; did you mean {nearest}?")).unwrap_or_default();
+        format!("there is no command or preference \"{name}\"{hint}")
+    })
+}
 
-/// Refuses at once what a client can tell that the server will refuse.
-pub(super) fn check_on_client(client: &Client, words: &[String]) -> Result<(), String> {
-    let world = &client.common.settings.world;
-    match (words[0].to_ascii_lowercase().as_str(), &words[1..]) {
-        ("noclip", _) if !world.cheats && !world.noclip_allowed => Err(NOCLIP_REFUSAL.into()),
-        ("scale", [size]) => parse_scale(size).map(drop),
-        (name, _) => {
-            game::find(&client.common, name).map_or(Ok(()), |command| command.check(&client.common, Access::Guest))
+pub(super) fn resolve<'a>(words: &'a [String], session: &Session) -> Result<Statement<'a>, String> {
+    let (common, arguments) = (session.common(), &words[1..]);
+    let verb = if players::is_scope(&words[0]) { "players" } else { &words[0] };
+    let Some((name, ..)) = visible(common).find(|(name, ..)| name.eq_ignore_ascii_case(verb)) else {
+        return preference(session, &words[0], words, !arguments.is_empty());
+    };
+    common.console.check_unlocked(name)?;
+    let statement = |run, need, arguments| Ok(Statement { name: name.into(), run, need, arguments });
+    match (name, arguments, COMMANDS.iter().find(|command| command.name == name)) {
+        ("players", [_, ..], _) => statement(Run::OnServer(players::read_or_set), Need::Authority, words),
+        ("players", ..) => statement(Run::OnServer(players::read_or_set), Need::Nothing, words),
+        ("reset", [scope], _) if players::is_scope(scope) => {
+            statement(Run::OnServer(players::reset), Need::Authority, arguments)
+        }
+        ("reset" | "toggle", [target], _) => preference(session, target, words, true),
+        ("scale", [size], Some(command)) => {
+            server_commands::parse_scale(size).and(statement(command.run, command.need, arguments))
+        }
+        (.., Some(command)) => statement(command.run, command.need, arguments),
+        (.., None) => {
+            let on_server = Run::OnServer(|server, caller, words| game::invoke(&mut server.common, caller, words));
+            match game::find(common, name).map(|command| command.access) {
+                Some(CommandAccess::Local) => statement(
+                    Run::Here(|it, caller, words| game::invoke(it.common_mut(), caller, words)),
+                    Need::Nothing,
+                    words,
+                ),
+                Some(CommandAccess::Everyone) => statement(on_server, Need::Nothing, words),
+                Some(CommandAccess::Cheat) => statement(on_server, Need::Cheats, words),
+                _ => statement(on_server, Need::Authority, words),
+            }
         }
     }
 }
 
-fn help(common: &mut Common, _: Caller, arguments: &[String]) -> Outcome {
-    let built_in = COMMANDS.iter().map(|it| (it.name, format!("{} {}: {}", it.name, it.arguments, it.help)));
-    let mut commands =
-        built_in.chain(common.commands.iter().map(|it| (it.name.as_str(), format!("{}: {}", it.name, it.help))));
-    let Some(name) = arguments.first() else {
-        return Ok(commands.map(|(_, text)| text).collect::<Vec<_>>().join("\n"));
-    };
-    if let Some((_, text)) = commands.find(|(command, _)| command.eq_ignore_ascii_case(name)) {
-        return Ok(text);
+/// A statement that reads or `changes` the preference `name`.
+fn preference<'a>(session: &Session, name: &str, words: &'a [String], changes: bool) -> Result<Statement<'a>, String> {
+    let entry = find_preference(session.common(), name)?;
+    let name = entry.declaration.name.clone();
+    if changes {
+        session.common().console.check_unlocked(&name)?;
     }
-    let entry = common.prefs.find(name).map_err(|_| unknown(name, common))?;
-    let declaration = &entry.declaration;
-    let range = declaration
-        .range
-        .as_ref()
-        .map(|range| format!(", from {} to {}", range.start(), range.end()))
-        .unwrap_or_default();
-    let current = preferences::show(&declaration.name, declaration, entry.value());
-    Ok(format!("{current}\n{}\nDefault {}{range}.", declaration.help, declaration.with_unit(&declaration.default)))
-}
-
-fn noclip(server: &mut Server, caller: Caller, arguments: &[String]) -> Outcome {
-    let pawn = server.players.get(&caller.player).and_then(|player| player.pawn);
-    let flying = pawn.and_then(|pawn| server.state(pawn)).ok_or("you have no pawn to fly")?.noclip;
-    let wanted = match arguments {
-        [] => !flying,
-        [word] => {
-            Value::Text(word.clone()).converted_like(&Value::Bool(true)).map_err(|error| error.to_string())?
-                == Value::Bool(true)
+    let (run, need) = match (entry.has(Flags::LOCAL), entry.has(Flags::REPLICATED), changes) {
+        (true, ..) | (_, true, false) => {
+            (Run::Here(|it, caller, words| preferences::run(it.common_mut(), caller, words)), Need::Nothing)
         }
-        _ => return Err("usage: noclip [on|off]".into()),
+        _ => {
+            let need = if entry.has(Flags::HOST_ONLY) { Need::Host } else { Need::Authority };
+            (Run::OnServer(|server, caller, words| preferences::run(&mut server.common, caller, words)), need)
+        }
     };
-    if !server.may_fly(caller.player) {
-        return Err(NOCLIP_REFUSAL.into());
-    }
-    server.set_flying(caller.player, wanted);
-    Ok(format!("noclip is {}", if wanted { "on" } else { "off" }))
-}
-
-pub(super) fn parse_scale(word: &str) -> Result<f64, String> {
-    Value::Text(word.into()).to_number().map_err(|error| format!("scale: {error}"))
-}
-
-fn scale(server: &mut Server, caller: Caller, arguments: &[String]) -> Outcome {
-    let player = server.players.get_mut(&caller.player).ok_or("you are not a player")?;
-    let requested = match arguments {
-        [] => return Ok(format!("scale = {}", server.common.settings.server.granted_scale(player.requested_scale))),
-        [size] => parse_scale(size)?,
-        _ => return Err("usage: scale [SIZE]".into()),
-    };
-    player.own_scale = requested;
-    server.set_player_scale(caller.player, requested);
-    Ok(server.scale_notice(requested).unwrap_or_else(|| format!("scale = {requested}")))
+    Ok(Statement { name, run, need, arguments: words })
 }

@@ -1,9 +1,8 @@
 //! A game's own commands.
 
-use super::{Caller, Outcome, resolve};
+use super::{Caller, Outcome, commands::COMMANDS, players};
 use crate::common::Common;
 use crate::{Event, Session};
-use surefoot_prefs::Access;
 
 /// Who may use a game's command, and where it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,25 +25,12 @@ pub struct GameCommand {
     pub access: CommandAccess,
 }
 
-impl GameCommand {
-    pub(super) fn check(&self, common: &Common, access: Access) -> Result<(), String> {
-        match self.access {
-            CommandAccess::Authority if access == Access::Guest => Err(format!("only the host can use {}", self.name)),
-            CommandAccess::Cheat if !common.prefs.cheats() => {
-                Err(format!("{} is a cheat: set world.cheats 1 first", self.name))
-            }
-            _ => Ok(()),
-        }
-    }
-}
-
 pub(super) fn find<'a>(common: &'a Common, name: &str) -> Option<&'a GameCommand> {
-    common.commands.iter().find(|command| command.name.eq_ignore_ascii_case(name))
+    common.console.commands.iter().find(|command| command.name.eq_ignore_ascii_case(name))
 }
 
 pub(super) fn invoke(common: &mut Common, caller: Caller, words: &[String]) -> Outcome {
     let command = find(common, &words[0]).ok_or("the command is gone")?;
-    command.check(common, caller.access)?;
     let event = Event::Command { name: command.name.clone(), arguments: words[1..].to_vec(), player: caller.player };
     common.events.push_back(event);
     Ok(String::new())
@@ -53,19 +39,23 @@ pub(super) fn invoke(common: &mut Common, caller: Caller, words: &[String]) -> O
 impl Session {
     pub fn add_command(&mut self, command: GameCommand) -> Result<(), String> {
         self.check_new_name(&command.name)?;
-        self.common_mut().commands.push(command);
+        self.common_mut().console.commands.push(command);
         Ok(())
     }
 
     pub fn remove_command(&mut self, name: &str) {
-        self.common_mut().commands.retain(|command| command.name != name);
+        self.common_mut().console.commands.retain(|command| command.name != name);
     }
 
-    fn check_new_name(&self, name: &str) -> Result<(), String> {
+    pub(crate) fn check_new_name(&self, name: &str) -> Result<(), String> {
         let is_plain = |character: char| character.is_ascii_alphanumeric() || "._-+".contains(character);
         if name.is_empty() || !name.chars().all(is_plain) {
             Err(format!("\"{name}\" cannot be typed: use letters, digits and . _ - +"))
-        } else if resolve(&[name.into()], self.common()).is_ok() {
+        } else if players::is_scope(name)
+            || self.prefs().get(name).is_some()
+            || find(self.common(), name).is_some()
+            || COMMANDS.iter().any(|it| it.name.eq_ignore_ascii_case(name))
+        {
             Err(format!("the name \"{name}\" is taken"))
         } else {
             Ok(())

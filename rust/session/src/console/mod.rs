@@ -1,18 +1,26 @@
 //! Runs lines of console text: preferences by name, commands, and the `players` scope.
 
 mod commands;
+mod completion;
 mod game;
+mod help;
+mod launch;
+mod local_commands;
 mod players;
-
 mod preferences;
+mod server_commands;
+mod state;
 
+pub use completion::Completion;
 pub use game::{CommandAccess, GameCommand};
+pub use help::reference;
+pub(crate) use state::Console;
+pub use state::{Folder, Machine, Policy};
 
-use crate::common::Common;
-use crate::protocol::FromClient;
-use crate::{PlayerId, Server, Session};
-use commands::{COMMANDS, Run};
-use surefoot_prefs::{Access, nearest, statements};
+use crate::limits::MAX_STATEMENTS;
+use crate::{PlayerId, Session};
+use commands::{Need, Run, resolve};
+use surefoot_prefs::{Access, Layer, quoted, statements};
 
 /// What a line did.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,119 +28,128 @@ pub struct Reply {
     /// Every statement in it succeeded.
     pub ok: bool,
     pub text: String,
+    /// The same text, statement by statement.
+    pub parts: Vec<Outcome>,
 }
 
 /// A statement's answer, or why it failed.
 type Outcome = Result<String, String>;
 
-/// Who typed a line.
+impl FromIterator<Outcome> for Reply {
+    fn from_iter<I: IntoIterator<Item = Outcome>>(outcomes: I) -> Self {
+        let parts: Vec<_> =
+            outcomes.into_iter().filter(|outcome| !outcome.as_ref().is_ok_and(String::is_empty)).collect();
+        let texts: Vec<_> = parts.iter().map(|(Ok(text) | Err(text))| text.as_str()).collect();
+        Reply { ok: parts.iter().all(Result::is_ok), text: texts.join("\n"), parts }
+    }
+}
+
+impl From<Reply> for Outcome {
+    fn from(reply: Reply) -> Self {
+        if reply.ok { Ok(reply.text) } else { Err(reply.text) }
+    }
+}
+
+/// Where a line came from.
 #[derive(Clone, Copy)]
 struct Caller {
     player: PlayerId,
     access: Access,
-}
-
-impl Caller {
-    fn require_authority(self, what: &str) -> Result<(), String> {
-        if self.access == Access::Guest { Err(format!("only the host can {what}")) } else { Ok(()) }
-    }
-}
-
-/// Runs each statement of `line`. One that fails does not stop the rest.
-fn run_line(line: &str, mut run: impl FnMut(&[String]) -> Outcome) -> Reply {
-    let outcomes: Vec<_> = match statements(line) {
-        Ok(statements) => statements.iter().map(|words| run(words)).collect(),
-        Err(error) => vec![Err(error.to_string())],
-    };
-    let ok = outcomes.iter().all(Result::is_ok);
-    let texts: Vec<_> =
-        outcomes.into_iter().map(|(Ok(text) | Err(text))| text).filter(|text| !text.is_empty()).collect();
-    Reply { ok, text: texts.join("\n") }
-}
-
-/// `words` as a line that parses back to them.
-fn quoted(words: &[String]) -> String {
-    words
-        .iter()
-        .map(|word| format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\"")))
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
-/// What a statement needs in order to run.
-enum Statement<'a> {
-    Anywhere(fn(&mut Common, Caller, &[String]) -> Outcome, &'a [String]),
-    OnServer(fn(&mut Server, Caller, &[String]) -> Outcome, &'a [String]),
-}
-
-fn resolve<'a>(words: &'a [String], common: &Common) -> Result<Statement<'a>, String> {
-    let (name, arguments) = (&words[0], &words[1..]);
-    if players::is_scope(name) {
-        return Ok(Statement::OnServer(players::read_or_set, words));
-    }
-    if name.eq_ignore_ascii_case("reset") && arguments.first().is_some_and(|name| players::is_scope(name)) {
-        return Ok(Statement::OnServer(players::reset, arguments));
-    }
-    match COMMANDS.iter().find(|command| command.name.eq_ignore_ascii_case(name)).map(|command| command.run) {
-        Some(Run::Anywhere(run)) => Ok(Statement::Anywhere(run, arguments)),
-        Some(Run::OnServer(run)) => Ok(Statement::OnServer(run, arguments)),
-        None if common.prefs.get(name).is_some() => Ok(Statement::Anywhere(preferences::read_or_set, words)),
-        None => match game::find(common, name).ok_or_else(|| unknown(name, common))?.access {
-            CommandAccess::Local => Ok(Statement::Anywhere(game::invoke, words)),
-            _ => {
-                Ok(Statement::OnServer(|server, caller, words| game::invoke(&mut server.common, caller, words), words))
-            }
-        },
-    }
-}
-
-fn unknown(name: &str, common: &Common) -> String {
-    let commands = COMMANDS.iter().map(|command| command.name).chain(common.commands.iter().map(|it| it.name.as_str()));
-    let names = commands.chain(common.prefs.entries().iter().map(|it| it.declaration.name.as_str()));
-    let hint = nearest(name, names).map(|nearest| format!("; did you mean {nearest}?")).unwrap_or_default();
-    format!("there is no command or preference \"{name}\"{hint}")
+    /// What it sets goes here. Only [`Layer::Console`] is a person's doing, and is saved.
+    layer: Layer,
+    /// It came over the network.
+    remote: bool,
 }
 
 impl Session {
     /// Runs a line for the local player. A client sends what needs the server there, and the answer is a notice.
     pub fn execute(&mut self, line: &str) -> Reply {
-        run_line(line, |words| match self {
-            Session::Server(server) => server.run(Caller { player: PlayerId::HOST, access: server.access() }, words),
-            Session::Client(client) => {
-                let caller = Caller { player: client.player.unwrap_or(PlayerId::HOST), access: Access::Guest };
-                let outcome = match resolve(words, &client.common)? {
-                    Statement::Anywhere(run, arguments) => run(&mut client.common, caller, arguments),
-                    Statement::OnServer(..) if client.player.is_none() => Err("the server has not answered yet".into()),
-                    Statement::OnServer(..) => commands::check_on_client(client, words).map(|()| {
-                        client.send(&FromClient::Command(quoted(words)));
-                        String::new()
-                    }),
-                };
-                client.refresh();
-                outcome
-            }
-        })
+        let caller = self.begin_local(Layer::Console);
+        self.run_line(caller, line)
     }
-}
 
-impl Server {
-    fn run(&mut self, caller: Caller, words: &[String]) -> Outcome {
-        let outcome = match resolve(words, &self.common)? {
-            // A client runs these itself. Here they would reach the host's own preferences.
-            Statement::Anywhere(..) if caller.player != PlayerId::HOST => {
-                Err(format!("{} cannot be run on the server", words[0]))
+    /// Runs the line that is bound to a key, if there is one.
+    pub fn press_key(&mut self, key: &str) -> Option<Reply> {
+        let line = self.common().console.binds.get(&key.to_lowercase())?.clone();
+        Some(self.execute(&line))
+    }
+
+    fn begin_local(&mut self, layer: Layer) -> Caller {
+        self.common_mut().console.statements_left = MAX_STATEMENTS;
+        Caller { player: self.local_player().unwrap_or(PlayerId::HOST), access: self.access(), layer, remote: false }
+    }
+
+    pub(crate) fn run_remote_commands(&mut self) {
+        for (player, access, line) in
+            self.server_mut().map(|it| std::mem::take(&mut it.remote_commands)).unwrap_or_default()
+        {
+            if self.player_name(player).is_some() {
+                self.common_mut().console.statements_left = MAX_STATEMENTS;
+                let reply = self.run_line(Caller { player, access, layer: Layer::Console, remote: true }, &line);
+                if access == Access::Operator && !line.is_empty() {
+                    tracing::info!("operator {} ran {line:?}", player.0);
+                }
+                self.server_mut().into_iter().for_each(|server| server.notify(player, reply.text.clone()));
             }
-            Statement::Anywhere(run, arguments) => run(&mut self.common, caller, arguments),
-            Statement::OnServer(run, arguments) => run(self, caller, arguments),
+        }
+    }
+
+    /// A statement that fails does not stop the rest.
+    fn run_line(&mut self, caller: Caller, line: &str) -> Reply {
+        match statements(line) {
+            // An honest client sends one at a time, and each counts against its rate.
+            Ok(statements) => statements
+                .iter()
+                .take(if caller.remote { 1 } else { usize::MAX })
+                .map(|it| self.run(caller, it))
+                .collect(),
+            Err(error) => [Err(error.to_string())].into_iter().collect(),
+        }
+    }
+
+    fn run(&mut self, caller: Caller, words: &[String]) -> Outcome {
+        let left = &mut self.common_mut().console.statements_left;
+        *left =
+            left.checked_sub(1).ok_or_else(|| format!("the line is over the limit of {MAX_STATEMENTS} statements"))?;
+        let statement = resolve(words, self)?;
+        self.check_need(statement.need, caller.access, &statement.name)?;
+        let outcome = match (statement.run, &mut *self) {
+            // These would reach the host's own files and preferences.
+            (Run::Here(_), _) if caller.remote => Err(format!("{} cannot be run on the server", statement.name)),
+            (Run::Here(run), _) => run(self, caller, statement.arguments),
+            (Run::OnServer(run), Session::Server(server)) => run(server, caller, statement.arguments),
+            (Run::OnServer(_), Session::Client(_)) if caller.layer != Layer::Console => Ok(String::new()),
+            (Run::OnServer(_), Session::Client(client)) if client.player.is_none() => {
+                Err("the server has not answered yet".into())
+            }
+            (Run::OnServer(_), Session::Client(client)) => {
+                client.send_command(words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "));
+                Ok(String::new())
+            }
         };
         self.refresh();
-        outcome
+        // Nobody is waiting for an answer as a world starts, so only faults are told.
+        outcome.map(|text| if caller.layer == Layer::Console { text } else { String::new() })
     }
 
-    pub(crate) fn execute_remote(&mut self, player: PlayerId, line: &str) {
-        if self.players.contains_key(&player) {
-            let reply = run_line(line, |words| self.run(Caller { player, access: Access::Guest }, words));
-            self.notify(player, reply.text);
+    /// The server decides. A client makes the same check first, so that it can refuse at once.
+    fn check_need(&self, need: Need, access: Access, name: &str) -> Result<(), String> {
+        let (world, is_guest) = (&self.settings().world, access == Access::Guest);
+        match need {
+            Need::Host if matches!(access, Access::Guest | Access::Operator) => {
+                Err(format!("{name} is host-only: use the server's own console"))
+            }
+            Need::Authority if is_guest => Err(match self.client().and_then(|client| client.moved_from()) {
+                Some(known) => format!(
+                    "this server's identity was last met at {known}, so it may be a relay; if it has only moved, run `trust` and join again"
+                ),
+                None => format!("only the host or an operator can use {name}"),
+            }),
+            Need::Flight if is_guest && !world.lets_guests_fly() => {
+                Err(format!("{name} needs world.noclipAllowed 1 or world.cheats 1 on the server"))
+            }
+            Need::Cheats if !world.cheats => Err(format!("{name} is a cheat: set world.cheats 1 first")),
+            _ => Ok(()),
         }
     }
 }

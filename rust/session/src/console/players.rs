@@ -1,13 +1,13 @@
 //! The `players.<target>.<variable>` scope: one player's overrides of the world's rules.
 
-use super::commands::parse_scale;
 use super::preferences::{clamp_note, show, value_of};
+use super::server_commands::parse_scale;
 use super::{Caller, Outcome};
 use crate::{PlayerId, Server};
 use surefoot_prefs::{Entry, Flags, nearest};
 
 const SCOPE: &str = "players";
-const SCALE: &str = "scale";
+pub(super) const SCALE: &str = "scale";
 
 #[derive(Clone, Copy)]
 enum Variable {
@@ -27,7 +27,13 @@ pub(super) fn is_scope(word: &str) -> bool {
 }
 
 fn overridable(server: &Server) -> impl Iterator<Item = (usize, &Entry)> {
-    server.common.prefs.entries().iter().enumerate().filter(|(_, entry)| entry.has(Flags::PER_PLAYER))
+    server
+        .common
+        .prefs
+        .entries()
+        .iter()
+        .enumerate()
+        .filter(|(_, entry)| entry.has(Flags::PER_PLAYER) && server.common.console.shows(entry))
 }
 
 fn variable(server: &Server, leaf: &str) -> Result<Variable, String> {
@@ -87,7 +93,19 @@ fn describe(server: &Server, id: PlayerId, variable: Variable) -> String {
         Variable::Preference(index) => {
             let (entry, own) = (&server.common.prefs.entries()[index], player.overrides.get(&index));
             let name = format!("{SCOPE}.{}.{}", player.name, entry.declaration.leaf());
-            format!("{} ({})", show(&name, &entry.declaration, own.unwrap_or(entry.value())), origin(own.is_some()))
+            let rules = server.common.settings.rules_with(&server.common.prefs, &player.overrides);
+            let derived = match entry.declaration.leaf() {
+                "gravity" | "jumpHeight" => format!(
+                    "; a jump starts at {:.3} m/s",
+                    (2.0 * rules.values.gravity * rules.values.jump_height).sqrt()
+                ),
+                _ => String::new(),
+            };
+            format!(
+                "{} ({}{derived})",
+                show(&name, &entry.declaration, own.unwrap_or(entry.value())),
+                origin(own.is_some())
+            )
         }
     }
 }
@@ -102,7 +120,7 @@ fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-pub(super) fn read_or_set(server: &mut Server, caller: Caller, words: &[String]) -> Outcome {
+pub(super) fn read_or_set(server: &mut Server, _: Caller, words: &[String]) -> Outcome {
     match (address(server, &words[0])?, &words[1..]) {
         (Address::Everyone, []) if server.players.is_empty() => Ok("nobody is playing".into()),
         (Address::Everyone, []) => {
@@ -115,7 +133,6 @@ pub(super) fn read_or_set(server: &mut Server, caller: Caller, words: &[String])
         }
         (Address::Variable(id, variable), []) => Ok(describe(server, id, variable)),
         (Address::Variable(id, variable), arguments) => {
-            caller.require_authority("override a player's rules")?;
             let note = set(server, id, variable, arguments)?;
             Ok(describe(server, id, variable) + &note)
         }
@@ -126,11 +143,13 @@ pub(super) fn read_or_set(server: &mut Server, caller: Caller, words: &[String])
 /// Returns a note if the value was clamped.
 fn set(server: &mut Server, id: PlayerId, variable: Variable, arguments: &[String]) -> Outcome {
     let Variable::Preference(index) = variable else {
+        server.common.console.check_unlocked(SCALE)?;
         let scale = parse_scale(&arguments.join(" "))?;
         server.set_player_scale(id, scale);
         return Ok(server.scale_notice(scale).map(|notice| format!("\n{notice}")).unwrap_or_default());
     };
     let declaration = &server.common.prefs.entries()[index].declaration;
+    server.common.console.check_unlocked(&declaration.name)?;
     let value = value_of(declaration, arguments)?.ok_or("a value is missing")?;
     let (value, clamped) = declaration.fit(value).map_err(|cause| format!("{}: {cause}", declaration.leaf()))?;
     let note = clamp_note(declaration, clamped);
@@ -139,8 +158,7 @@ fn set(server: &mut Server, id: PlayerId, variable: Variable, arguments: &[Strin
     Ok(note)
 }
 
-pub(super) fn reset(server: &mut Server, caller: Caller, arguments: &[String]) -> Outcome {
-    caller.require_authority("reset a player's overrides")?;
+pub(super) fn reset(server: &mut Server, _: Caller, arguments: &[String]) -> Outcome {
     let [word] = arguments else { return Err("usage: reset NAME".into()) };
     match address(server, word)? {
         Address::Everyone => {
@@ -153,7 +171,7 @@ pub(super) fn reset(server: &mut Server, caller: Caller, arguments: &[String]) -
             match variable {
                 Variable::Scale => server.set_player_scale(id, server.players[&id].own_scale),
                 Variable::Preference(index) => {
-                    drop(server.players.entry(id).and_modify(|player| drop(player.overrides.remove(&index))))
+                    server.players.get_mut(&id).into_iter().for_each(|it| drop(it.overrides.remove(&index)))
                 }
             }
             server.enforce_rules();

@@ -1,8 +1,11 @@
 //! Reading and changing preferences by name.
 
+use super::commands::find_preference;
 use super::{Caller, Outcome};
 use crate::common::Common;
-use surefoot_prefs::{Declaration, Layer, Value};
+use crate::identity::is_fingerprint;
+use crate::{ServerPrefs, Session};
+use surefoot_prefs::{Access, Declaration, Flags, Layer, SavedEdit, Value};
 
 /// `name = value unit`.
 pub(super) fn show(name: &str, declaration: &Declaration, value: &Value) -> String {
@@ -22,31 +25,49 @@ pub(super) fn value_of(declaration: &Declaration, arguments: &[String]) -> Resul
     Ok((!arguments.is_empty()).then(|| Value::Text(arguments.join(" "))))
 }
 
-pub(super) fn read_or_set(common: &mut Common, caller: Caller, words: &[String]) -> Outcome {
-    let entry = common.prefs.find(&words[0]).map_err(|error| error.to_string())?;
-    match value_of(&entry.declaration, &words[1..])? {
-        None => Ok(show(&entry.declaration.name, &entry.declaration, entry.value())),
-        Some(value) => set(common, caller, &words[0], value),
+pub(super) fn usage(_: &mut Session, _: Caller, _: &[String]) -> Outcome {
+    Err("reset and toggle each take one name".into())
+}
+
+/// Runs `NAME`, `NAME VALUE`, `reset NAME` or `toggle NAME`.
+pub(super) fn run(common: &mut Common, caller: Caller, words: &[String]) -> Outcome {
+    let verb = words[0].to_ascii_lowercase();
+    let has_verb = matches!(verb.as_str(), "reset" | "toggle");
+    let entry = find_preference(common, &words[usize::from(has_verb)])?;
+    let declaration = entry.declaration.clone();
+    let value = match (verb.as_str(), entry.value()) {
+        ("reset", _) => None,
+        ("toggle", Value::Bool(on)) => Some(Value::Bool(!on)),
+        ("toggle", _) => return Err(format!("{} is not a switch", declaration.name)),
+        (_, current) if words.len() == 1 => return Ok(show(&declaration.name, &declaration, current)),
+        _ => value_of(&declaration, &words[1..])?,
+    };
+    if let Some(Value::Text(text)) = &value {
+        check_text(common, &declaration.name, text)?;
     }
-}
-
-fn set(common: &mut Common, caller: Caller, name: &str, value: Value) -> Outcome {
-    let change = common.prefs.set(name, value, Layer::Live, caller.access).map_err(|error| error.to_string())?;
-    Ok(show(&change.declaration.name, change.declaration, &change.value)
-        + &clamp_note(change.declaration, change.clamped))
-}
-
-pub(super) fn reset(common: &mut Common, caller: Caller, arguments: &[String]) -> Outcome {
-    let [name] = arguments else { return Err("usage: reset NAME".into()) };
-    let entry = common.prefs.reset(name, caller.access).map_err(|error| error.to_string())?;
-    Ok(show(&entry.declaration.name, &entry.declaration, entry.value()))
-}
-
-pub(super) fn toggle(common: &mut Common, caller: Caller, arguments: &[String]) -> Outcome {
-    let [name] = arguments else { return Err("usage: toggle NAME".into()) };
-    let entry = common.prefs.find(name).map_err(|error| error.to_string())?;
-    match *entry.value() {
-        Value::Bool(on) => set(common, caller, name, Value::Bool(!on)),
-        _ => Err(format!("{} is not a switch", entry.declaration.name)),
+    // An operator is a guest as far as this machine's own preferences go.
+    let access = if declaration.flags.contains(Flags::LOCAL) { Access::Guest } else { caller.access };
+    let (value, clamped) = match value {
+        Some(value) => {
+            common.prefs.set(&declaration.name, value, caller.layer, access).map(|it| (Some(it.value), it.clamped))
+        }
+        None => common.prefs.reset(&declaration.name, access).map(|_| (None, false)),
     }
+    .map_err(|error| error.to_string())?;
+    if let Some(shelf) = common.console.shelf_of(&declaration).filter(|_| caller.layer == Layer::Console) {
+        common.console.save(SavedEdit { shelf, key: declaration.name.clone(), value });
+    }
+    let current = common.prefs.get(&declaration.name).unwrap_or(&declaration.default);
+    Ok(show(&declaration.name, &declaration, current) + &clamp_note(&declaration, clamped))
+}
+
+fn check_text(common: &Common, name: &str, text: &str) -> Result<(), String> {
+    if name == "server.operators"
+        && let Some(entry) = ServerPrefs::split_operators(text).find(|entry| !is_fingerprint(entry))
+    {
+        return Err(format!(
+            "\"{entry}\" is not a fingerprint; `status` shows each player's, and a name gives no authority"
+        ));
+    }
+    if name.starts_with("client.keys.") && !text.is_empty() { common.console.check_key(text) } else { Ok(()) }
 }

@@ -4,6 +4,7 @@ use super::packet::{EPOCH_BITS, TICK_BITS, VISIT_BITS};
 use super::record::{Cell, Column, Record, column};
 use super::{Packet, expand_tick};
 use crate::limits::{HELD_INPUT_SECONDS, MAX_INPUTS_PER_PACKET};
+use glam::DVec3;
 use surefoot_sim::Tick;
 use surefoot_sim::mover::{Buttons, Input, Rules};
 use surefoot_wire::{BitReader, Coding, Projection, Section, WireError, read_row, write_row};
@@ -49,6 +50,8 @@ pub struct InputPacket {
     pub acknowledged: Option<Tick>,
     /// Of the state that the client predicts after the newest input.
     pub state_hash: u16,
+    /// That state's position, if the server forgives.
+    pub claim: Option<DVec3>,
     /// Newest first, one tick apart. Older ones repeat in case a packet was lost. A spectator sends none.
     pub inputs: Vec<Input>,
 }
@@ -64,6 +67,8 @@ impl InputPacket {
             writer.small_signed(3, self.newest - acknowledged);
         }
         writer.bits(16, self.state_hash.into());
+        writer.flag(self.claim.is_some());
+        self.claim.iter().flat_map(DVec3::to_array).for_each(|axis| writer.bits(64, axis.to_bits()));
         writer.small(2, self.inputs.len() as u64);
         let mut baseline = Input::default().to_row();
         for row in self.inputs.iter().map(Input::to_row) {
@@ -84,13 +89,16 @@ impl InputPacket {
         let newest = expand_tick(reader.bits(TICK_BITS)? as u16, reference);
         let acknowledged =
             if reader.flag()? { Some(newest + -i64::from(reader.small_signed(3)? as i32)) } else { None };
-        let (state_hash, count) = (reader.bits(16)? as u16, reader.small(2)?);
+        let (state_hash, has_claim) = (reader.bits(16)? as u16, reader.flag()?);
+        let mut axis = || reader.bits(64).map(f64::from_bits);
+        let claim = if has_claim { Some(DVec3::new(axis()?, axis()?, axis()?)) } else { None };
+        let count = reader.small(2)?;
         if count > MAX_INPUTS_PER_PACKET as u64 {
             return Err(WireError::OverLimit { what: "the number of inputs", limit: MAX_INPUTS_PER_PACKET });
         }
         let mut row = section.defaults();
         let inputs =
             (0..count).map(|_| read_row(&mut row, section, reader).map(|()| Input::from_row(projection.apply(&row))));
-        Ok(Self { visit, epoch, newest, acknowledged, state_hash, inputs: inputs.collect::<Result<_, _>>()? })
+        Ok(Self { visit, epoch, newest, acknowledged, state_hash, claim, inputs: inputs.collect::<Result<_, _>>()? })
     }
 }

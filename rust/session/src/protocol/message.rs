@@ -1,5 +1,6 @@
 //! The messages of the reliable stream.
 
+use crate::identity::Challenge;
 use crate::limits::MAX_NAME_CHARACTERS;
 use crate::{PawnId, PawnInfo, PlayerId};
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,12 @@ pub enum FromClient {
     Hello(Hello),
     Manifest(Manifest),
     Name(String),
-    Command(String),
+    /// `serial` rises with each command. An unsigned one runs as a guest's.
+    Command {
+        line: String,
+        serial: u64,
+        signature: Vec<u8>,
+    },
     Bye,
 }
 
@@ -26,6 +32,10 @@ pub struct Hello {
     pub name: String,
     pub scale: f64,
     pub input: Section,
+    pub public_key: [u8; 32],
+    /// Of an empty command with serial 0, which shows that the key is this client's.
+    pub signature: Vec<u8>,
+    pub password_proof: [u8; 32],
 }
 
 /// What a client has of a place already, so that it is sent only what differs.
@@ -41,7 +51,15 @@ pub struct Manifest {
 pub enum FromServer {
     /// The reason, in plain words. It stays the first variant in every protocol.
     Goodbye(String),
+    /// The answer to the protocol number.
+    Challenge(Challenge),
     Welcome(Welcome),
+    /// A replicated preference that was declared after the welcome, with its row in the world section.
+    Setting(u32, String),
+    /// A replicated preference that holds text, and its value.
+    Text(String, String),
+    /// Whether this player may change the world's rules.
+    Operator(bool),
     /// The client has a new place, and answers with a manifest.
     Enter {
         visit: u8,

@@ -2,6 +2,7 @@
 
 use crate::limits::MAX_LEAD_TICKS;
 use crate::protocol::{InputPacket, stand_in, state_hash};
+use glam::DVec3;
 use std::collections::VecDeque;
 use surefoot_sim::Tick;
 use surefoot_sim::mover::{Input, PawnState, Rules};
@@ -9,8 +10,14 @@ use surefoot_sim::mover::{Input, PawnState, Rules};
 #[derive(Clone, Copy)]
 struct Slot {
     input: Input,
-    /// Of the state that the client predicts after it.
-    state_hash: Option<u16>,
+    prediction: Option<Prediction>,
+}
+
+/// What the client says of its state after an input.
+#[derive(Clone, Copy)]
+struct Prediction {
+    hash: u16,
+    position: Option<DVec3>,
 }
 
 /// A tick takes at most one input, so sending more of them gains a client nothing.
@@ -21,7 +28,7 @@ pub(super) struct InputBuffer {
     last: (Input, Tick),
     /// The newest input received, late ones included, and its epoch.
     pub newest: Option<(Tick, u8)>,
-    claimed_hash: Option<u16>,
+    prediction: Option<Prediction>,
     /// The client's prediction was right when last checked, so it need not be sent its state.
     pub in_agreement: bool,
 }
@@ -50,15 +57,15 @@ impl InputBuffer {
             self.slots.resize(ahead + 1, None);
         }
         for (index, &input) in (0..=ahead).rev().zip(&packet.inputs) {
-            let known = self.slots[index].and_then(|slot| slot.state_hash);
-            self.slots[index] =
-                Some(Slot { input, state_hash: if index == ahead { Some(packet.state_hash) } else { known } });
+            let known = self.slots[index].and_then(|slot| slot.prediction);
+            let newest = (index == ahead).then_some(Prediction { hash: packet.state_hash, position: packet.claim });
+            self.slots[index] = Some(Slot { input, prediction: newest.or(known) });
         }
     }
 
     pub fn take(&mut self, tick: Tick, rules: &Rules) -> Input {
         let slot = self.slots.pop_front().flatten();
-        self.claimed_hash = slot.and_then(|slot| slot.state_hash);
+        self.prediction = slot.and_then(|slot| slot.prediction);
         match slot {
             Some(slot) => self.last = (slot.input, tick),
             None => self.in_agreement = false,
@@ -66,9 +73,14 @@ impl InputBuffer {
         stand_in(&self.last.0, tick - self.last.1, rules)
     }
 
+    /// Where the client says that the input just taken led.
+    pub fn claim(&self) -> Option<DVec3> {
+        self.prediction?.position
+    }
+
     pub fn check_prediction(&mut self, state: &PawnState) {
-        if let Some(claimed) = self.claimed_hash.take() {
-            self.in_agreement = claimed == state_hash(state);
+        if let Some(prediction) = self.prediction.take() {
+            self.in_agreement = prediction.hash == state_hash(state);
         }
     }
 }

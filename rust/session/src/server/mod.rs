@@ -1,5 +1,6 @@
 //! The authority: it runs every pawn, and tells each client what happened.
 
+mod handshake;
 mod inputs;
 mod level;
 mod pawns;
@@ -49,6 +50,10 @@ pub struct Server {
     next_pawn: u32,
     pub(crate) players: BTreeMap<PlayerId, Player>,
     peers: BTreeMap<PlayerId, Peer>,
+    /// Lines from clients that have been checked and are yet to run.
+    pub(crate) remote_commands: Vec<(PlayerId, Access, String)>,
+    /// The replicated text preferences, as clients have been told them.
+    texts: BTreeMap<String, String>,
     candidates: Candidates,
     schema: Schema,
     /// The replicated preferences.
@@ -72,6 +77,8 @@ impl Server {
             next_pawn: 0,
             players: BTreeMap::new(),
             peers: BTreeMap::new(),
+            remote_commands: Vec::new(),
+            texts: BTreeMap::new(),
             candidates: Candidates::default(),
             schema: schema(),
             world_table: Table::default(),
@@ -150,6 +157,9 @@ impl Server {
             self.update_world_table();
             self.follow_local_preferences(&old.client);
             self.enforce_rules();
+            if old.server.operators != self.common.settings.server.operators {
+                self.players.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.tell_authority(id));
+            }
         }
     }
 
@@ -165,6 +175,9 @@ impl Server {
                 let surroundings =
                     Surroundings { place, crowd, own_index: Some(index as u32), mask: pawn.info.mask, tick };
                 pawn.body.tick(&input, &pawn.rules, &common.settings.smoothing, surroundings, &mut self.candidates);
+                if pawn.inputs.claim().is_some() {
+                    pawn.forgive(common.settings.server.forgiveness, surroundings, &mut self.candidates);
+                }
                 pawn.inputs.check_prediction(&pawn.body.state);
                 pawn.body.announce_cues(pawn.id, &mut common.events);
                 crowd.update(index, pawn.occupant());
@@ -174,6 +187,14 @@ impl Server {
             }
         }
         fallen.into_iter().for_each(|id| self.recover_fallen(id));
+    }
+
+    /// Sends every pawn back to a spawn point.
+    pub fn respawn_all(&mut self) {
+        for id in self.pawn_ids().collect::<Vec<_>>() {
+            self.respawn(id, None);
+            self.common.events.push_back(Event::Respawned(id));
+        }
     }
 
     fn recover_fallen(&mut self, id: PawnId) {

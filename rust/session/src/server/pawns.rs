@@ -3,13 +3,14 @@
 use super::Server;
 use super::inputs::InputBuffer;
 use crate::body::Body;
+use crate::common::Allowance;
 use crate::limits::MAX_PAWNS;
 use crate::protocol::{FromServer, Record};
 use crate::{Appearance, Controls, Event, PawnId, PawnInfo, PlaceId, PlayerId};
 use glam::DVec3;
 use std::sync::Arc;
 use surefoot_sim::Tick;
-use surefoot_sim::collision::Occupant;
+use surefoot_sim::collision::{Candidates, Nearby, Occupant, Surroundings};
 use surefoot_sim::map::Spawn;
 use surefoot_sim::mover::{Angle, Input, PawnState, Rules};
 
@@ -20,6 +21,8 @@ pub(super) struct Pawn {
     pub body: Body,
     pub rules: Arc<Rules>,
     pub inputs: InputBuffer,
+    /// How far it has been let off, in metres.
+    forgiven: Allowance,
     /// Before the server's limits.
     pub requested_scale: f64,
     /// Where a pawn that was placed in the level respawns.
@@ -29,6 +32,23 @@ pub(super) struct Pawn {
 impl Pawn {
     pub fn occupant(&self) -> Occupant {
         self.body.occupant(&self.rules, self.info.layers)
+    }
+
+    /// Moves it to where its client says it is, if `radius` metres a second cover that and nothing is in the way.
+    pub fn forgive(&mut self, radius: f64, surroundings: Surroundings, candidates: &mut Candidates) {
+        let (capsule, state) = (self.occupant().capsule, &mut self.body.state);
+        let Some(claim) = self.inputs.claim().filter(|claim| claim.distance(state.position) <= radius && !state.frozen)
+        else {
+            return;
+        };
+        let (error, now) = (claim - state.position, surroundings.tick.0 as f64 * self.rules.tick_seconds);
+        let mut nearby = Nearby::new(surroundings, self.rules.tick_seconds, candidates);
+        if nearby.sweep_with_skin(capsule, self.rules.hull(state.scale).skin(), error).is_none()
+            && self.forgiven.take(error.length(), now, (radius, radius))
+        {
+            state.position = claim;
+            state.ground.iter_mut().for_each(|ground| ground.height += error.y);
+        }
     }
 
     pub fn take_input(&mut self, tick: Tick) -> Input {
@@ -83,6 +103,7 @@ impl Server {
             info,
             rules: self.common.settings.rules.clone(),
             inputs: InputBuffer::new(Input { yaw: state.yaw, ..Input::default() }, self.tick),
+            forgiven: Allowance::FULL,
             requested_scale,
             home: Some(home),
         });

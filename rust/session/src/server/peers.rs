@@ -3,13 +3,12 @@
 use super::Server;
 use super::snapshots::Feed;
 use crate::common::Allowance;
+use crate::identity::Challenge;
 use crate::limits::{CLIENT_COMMAND_RATE, CLIENT_PACKET_RATE, MAX_CLIENT_MESSAGE_BYTES, MAX_PEERS};
-use crate::protocol::{
-    Channel, FromClient, FromServer, Hello, InputPacket, Manifest, PROTOCOL, Packet, Record, Welcome,
-};
+use crate::protocol::{Channel, FromClient, FromServer, Hello, InputPacket, Packet};
 use crate::{Event, PlaceId, PlayerId};
-use surefoot_sim::mover::{Input, MAX_SCALE, MIN_SCALE};
-use surefoot_wire::{BitReader, Projection, Section, WireError, message};
+use surefoot_prefs::Access;
+use surefoot_wire::{BitReader, Projection, WireError, message};
 
 /// Until a peer has been welcomed, its messages are this small.
 const MAX_GREETING_BYTES: usize = 16 << 10;
@@ -19,19 +18,24 @@ pub(super) struct Peer {
     pub channel: Channel,
     packets: Allowance,
     commands: Allowance,
+    was_throttled: bool,
     pub stage: Stage,
 }
 
 pub(super) enum Stage {
     Greeting,
+    Challenged(Challenge),
     Joined(Box<Guest>),
     /// It has been told goodbye, and is no longer listened to.
     Dismissed,
 }
 
 pub(super) struct Guest {
-    hello: Hello,
-    input_projection: Projection,
+    pub hello: Hello,
+    pub challenge: Challenge,
+    /// Of its latest signed command. One that is not later is a replay.
+    pub last_serial: u64,
+    pub input_projection: Projection,
     pub place: PlaceId,
     pub visit: u8,
     /// It has been sent the place, so it is sent the place's edits, pawns and snapshots.
@@ -89,8 +93,17 @@ impl Server {
         if self.peers.len() >= MAX_PEERS {
             return Err(WireError::OverLimit { what: "the number of peers", limit: MAX_PEERS });
         }
-        self.peers
-            .insert(from, Peer { nonce, channel: Channel::new(nonce), packets, commands, stage: Stage::Greeting });
+        self.peers.insert(
+            from,
+            Peer {
+                nonce,
+                channel: Channel::new(nonce),
+                packets,
+                commands,
+                was_throttled: false,
+                stage: Stage::Greeting,
+            },
+        );
         Ok(())
     }
 
@@ -145,6 +158,19 @@ impl Server {
         Ok(())
     }
 
+    /// Authority belongs to each signed command, never to the connection.
+    fn accept_command(&mut self, from: PlayerId, line: String, serial: u64, signature: &[u8]) {
+        let is_operator = self.has_authority(from);
+        let Some(Peer { stage: Stage::Joined(guest), .. }) = self.peers.get_mut(&from) else { return };
+        let is_signed = is_operator
+            && serial > guest.last_serial
+            && guest.challenge.verifies(&guest.hello.public_key, serial, &line, signature);
+        if is_signed {
+            guest.last_serial = serial;
+        }
+        self.remote_commands.push((from, if is_signed { Access::Operator } else { Access::Guest }, line));
+    }
+
     fn read_messages(&mut self, from: PlayerId) -> Result<(), WireError> {
         while let Some(peer) = self.peers.get_mut(&from) {
             let limit = match &peer.stage {
@@ -154,76 +180,24 @@ impl Server {
             };
             let Some(bytes) = peer.channel.poll_message(limit)? else { break };
             let allowed = peer.commands.take(1.0, self.common.now, CLIENT_COMMAND_RATE);
+            peer.was_throttled &= !allowed;
             match message::decode::<_, MAX_CLIENT_MESSAGE_BYTES>(&bytes)? {
-                FromClient::Protocol(PROTOCOL) => {}
-                FromClient::Protocol(theirs) => {
-                    let older = if theirs < PROTOCOL { "this game" } else { "the server" };
-                    self.dismiss(
-                        from,
-                        format!("The server speaks protocol {PROTOCOL} and this game {theirs}. Update {older}."),
-                    );
-                }
+                FromClient::Protocol(protocol) => self.challenge(from, protocol),
                 FromClient::Hello(hello) => self.welcome(from, hello)?,
                 FromClient::Manifest(manifest) => self.admit(from, &manifest),
                 FromClient::Name(name) if allowed => self.rename(from, &name),
-                FromClient::Command(line) if allowed => self.execute_remote(from, &line),
-                FromClient::Name(_) | FromClient::Command(_) => self.common.stats.packets_refused += 1,
+                FromClient::Command { line, serial, signature } if allowed => {
+                    self.accept_command(from, line, serial, &signature)
+                }
+                FromClient::Name(_) | FromClient::Command { .. } => {
+                    self.common.stats.packets_refused += 1;
+                    if !std::mem::replace(&mut peer.was_throttled, true) {
+                        peer.channel.push(&FromServer::Notice("too many commands at once: some were dropped".into()));
+                    }
+                }
                 FromClient::Bye => self.handle_disconnect(from),
             }
         }
         Ok(())
-    }
-
-    fn welcome(&mut self, id: PlayerId, hello: Hello) -> Result<(), WireError> {
-        hello.input.validate()?;
-        self.refresh();
-        let joining =
-            self.peers.values().filter(|peer| matches!(&peer.stage, Stage::Joined(guest) if !guest.arrived)).count();
-        let limit = self.common.settings.server.max_players;
-        if (self.players.len() + joining) as i64 >= limit {
-            self.dismiss(id, format!("The server is full: it takes {limit} players."));
-        }
-        let Some(peer) = self.peers.get_mut(&id).filter(|peer| matches!(peer.stage, Stage::Greeting)) else {
-            return Ok(());
-        };
-        let name = |row: u32| self.common.prefs.entries()[row as usize].declaration.name.clone();
-        let settings = self.world_table.rows().map(|(row, cells)| (row, name(row), cells.to_vec())).collect();
-        peer.channel.push(&FromServer::Welcome(Welcome { player: id, schema: self.schema.clone(), settings }));
-        peer.channel.push(&FromServer::Enter { visit: 0 });
-
-        let ours: Section = Input::section(&hello.input.name);
-        let input_projection = Projection::new(std::slice::from_ref(&hello.input), &ours);
-        let feed = Feed::new(self.world_table.clone());
-        peer.stage = Stage::Joined(Box::new(Guest {
-            hello,
-            input_projection,
-            place: PlaceId::DEFAULT,
-            visit: 0,
-            arrived: false,
-            feed,
-        }));
-        Ok(())
-    }
-
-    /// Sends a client its place, and makes it a player.
-    fn admit(&mut self, id: PlayerId, manifest: &Manifest) {
-        let Some(Peer { stage: Stage::Joined(guest), .. }) = self.peers.get_mut(&id) else { return };
-        if guest.arrived || guest.visit != manifest.visit {
-            return;
-        }
-        guest.arrived = true;
-        let (place, name, scale) = (guest.place, guest.hello.name.clone(), guest.hello.scale);
-        let mut messages = self.level_difference(place, manifest);
-        messages.extend(self.players.iter().map(|(&id, player)| FromServer::Player(id, player.name.clone())));
-        messages.extend(
-            self.pawns
-                .iter()
-                .filter(|pawn| pawn.place == place)
-                .map(|pawn| FromServer::Pawn(pawn.id, pawn.info.clone())),
-        );
-        if let Some(peer) = self.peers.get_mut(&id) {
-            messages.iter().for_each(|message| peer.channel.push(message));
-        }
-        self.add_player(id, &name, if (MIN_SCALE..=MAX_SCALE).contains(&scale) { scale } else { 1.0 });
     }
 }

@@ -3,12 +3,17 @@
 use super::Server;
 use crate::protocol::{FromServer, Record, Setting, display_name};
 use crate::settings::Overrides;
-use crate::{ClientPrefs, Event, PawnId, PlayerId};
+use crate::{ClientPrefs, Event, PawnId, PlayerId, ServerPrefs};
+use std::collections::BTreeSet;
 use surefoot_wire::Table;
 
 pub(crate) struct Player {
     pub name: String,
+    /// Of the key that they have shown to be theirs.
+    pub fingerprint: Option<String>,
     pub pawn: Option<PawnId>,
+    /// Pawns that they are not told of.
+    pub(super) hidden: BTreeSet<PawnId>,
     pub overrides: Overrides,
     pub(super) overrides_table: Table,
     /// Before the server's limits. It outlives the pawn.
@@ -25,15 +30,17 @@ impl Server {
         self.refresh();
         let ClientPrefs { name, scale, .. } = self.common.settings.client.clone();
         if !self.players.contains_key(&PlayerId::HOST) {
-            self.add_player(PlayerId::HOST, &name, scale);
+            self.add_player(PlayerId::HOST, &name, scale, Some(self.common.identity.fingerprint()));
         }
     }
 
-    pub(super) fn add_player(&mut self, id: PlayerId, name: &str, scale: f64) {
+    pub(super) fn add_player(&mut self, id: PlayerId, name: &str, scale: f64, fingerprint: Option<String>) {
         let (overrides, overrides_table) = Default::default();
         let player = Player {
             name: String::new(),
+            fingerprint,
             pawn: None,
+            hidden: BTreeSet::new(),
             overrides,
             overrides_table,
             requested_scale: scale,
@@ -102,12 +109,26 @@ impl Server {
 
     /// Whether a player may change the world's rules and other players.
     pub(crate) fn has_authority(&self, id: PlayerId) -> bool {
+        let fingerprint = self.players.get(&id).and_then(|player| player.fingerprint.as_deref());
         id == PlayerId::HOST
+            || fingerprint.is_some_and(|own| {
+                ServerPrefs::split_operators(&self.common.settings.server.operators)
+                    .any(|it| it.eq_ignore_ascii_case(own))
+            })
+    }
+
+    pub(super) fn tell_authority(&mut self, id: PlayerId) {
+        let message = FromServer::Operator(self.has_authority(id));
+        self.peers.get_mut(&id).into_iter().for_each(|peer| peer.channel.push(&message));
+    }
+
+    /// Replaces the pawns that a player is not told of. Their own is always shown.
+    pub fn hide_from(&mut self, id: PlayerId, pawns: BTreeSet<PawnId>) {
+        self.players.entry(id).and_modify(|player| player.hidden = pawns);
     }
 
     pub(crate) fn may_fly(&self, id: PlayerId) -> bool {
-        let world = &self.common.settings.world;
-        self.has_authority(id) || world.cheats || world.noclip_allowed
+        self.has_authority(id) || self.common.settings.world.lets_guests_fly()
     }
 
     pub(crate) fn set_flying(&mut self, id: PlayerId, on: bool) {

@@ -4,10 +4,12 @@ use super::Server;
 use super::peers::{Peer, Stage};
 use crate::PawnId;
 use crate::limits::{KEPT_SNAPSHOTS, MAX_SNAPSHOT_BYTES};
-use crate::protocol::{OVERRIDES, OWNER, PAWNS, Record, SECTION_COUNT, Seen, Setting, SnapshotHeader, WORLD};
+use crate::protocol::{
+    FromServer, OVERRIDES, OWNER, PAWNS, Record, SECTION_COUNT, Seen, Setting, SnapshotHeader, WORLD,
+};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
-use surefoot_prefs::Flags;
+use surefoot_prefs::{Flags, Value};
 use surefoot_sim::Tick;
 use surefoot_sim::level::{ColliderId, Motion};
 use surefoot_wire::{BitWriter, DeltaCache, Schema, Section, Table};
@@ -101,10 +103,26 @@ impl Feed {
 
 impl Server {
     pub(super) fn update_world_table(&mut self) {
-        let replicated = (0..).zip(self.common.prefs.entries()).filter(|(_, entry)| entry.has(Flags::REPLICATED));
-        self.world_table = self
+        let replicated = || (0..).zip(self.common.prefs.entries()).filter(|(_, entry)| entry.has(Flags::REPLICATED));
+        let table = self
             .world_table
-            .updated(replicated.filter_map(|(row, entry)| Some((row, Setting::of(entry.value())?.to_row()))));
+            .updated(replicated().filter_map(|(row, it)| Some((row, Setting::of(it.value())?.to_row()))));
+        let mut news = Vec::new();
+        for (row, entry) in replicated() {
+            let name = &entry.declaration.name;
+            match entry.value() {
+                Value::Text(text) if self.texts.get(name) != Some(text) => {
+                    self.texts.insert(name.clone(), text.clone());
+                    news.push(FromServer::Text(name.clone(), text.clone()));
+                }
+                Value::Text(_) => {}
+                _ => news.extend(self.world_table.row(row).is_none().then(|| FromServer::Setting(row, name.clone()))),
+            }
+        }
+        self.world_table = table;
+        for peer in self.peers.values_mut().filter(|peer| matches!(peer.stage, Stage::Joined(_))) {
+            news.iter().for_each(|message| peer.channel.push(message));
+        }
     }
 
     fn update_seen_tables(&mut self) {
@@ -135,7 +153,10 @@ impl Server {
             if let Some(own) = own.filter(|own| !own.inputs.in_agreement) {
                 tables[OWNER].push(own.id.0, own.body.state.to_row().into());
             }
-            let others = self.sites[&guest.place].seen.rows().filter(|(id, _)| Some(PawnId(*id)) != player.pawn);
+            let others = self.sites[&guest.place]
+                .seen
+                .rows()
+                .filter(|(id, _)| Some(PawnId(*id)) != player.pawn && !player.hidden.contains(&PawnId(*id)));
             tables[PAWNS] = others.map(|(id, row)| (id, row.clone())).collect();
 
             let mut header = SnapshotHeader {

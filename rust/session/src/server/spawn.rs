@@ -28,27 +28,33 @@ impl Server {
         // A pawn that others pass through still takes its place.
         crowd.rebuild(others.map(|other| Occupant { layers: u32::MAX, ..other.occupant() }));
         let hull = pawn.rules.hull(pawn.body.state.wanted_scale);
-        let is_vacant = |feet: DVec3| crowd.within(hull.capsule(feet, false).bounds()).next().is_none();
-        if let Some(free) = points.iter().find(|point| is_vacant(point.position)) {
-            return *free;
-        }
-
         let nobody = Crowd::default();
         let surroundings =
             Surroundings { place: &site.place, crowd: &nobody, own_index: None, mask: pawn.info.mask, tick: self.tick };
         let mut nearby = Nearby::new(surroundings, pawn.rules.tick_seconds, &mut self.candidates);
         let lifted = |feet: DVec3| hull.capsule(feet + DVec3::Y * hull.radius, true);
         let drop = DVec3::NEG_Y * 4.0 * hull.stand_height;
+        // It must not come down on somebody's head either.
+        let is_vacant = |nearby: &mut Nearby, feet: DVec3| {
+            let bounds = hull.capsule(feet, false).bounds();
+            let is_free = |fall: DVec3| crowd.within(bounds.swept(fall)).next().is_none();
+            let fall = |floor: DVec3| DVec3::Y * (floor.y + hull.radius - feet.y).min(0.0);
+            is_free(DVec3::ZERO) && is_free(nearby.ray(lifted(feet).base, drop).map_or(drop, |hit| fall(hit.point)))
+        };
+        if let Some(free) = points.iter().find(|point| is_vacant(&mut nearby, point.position)) {
+            return *free;
+        }
+
         let offsets = (1..=RINGS).flat_map(|ring| {
             let square = (-ring..=ring).flat_map(move |z| (-ring..=ring).map(move |x| (x, z)));
             square.filter(move |(x, z)| x.abs().max(z.abs()) == ring).map(|(x, z)| DVec3::new(x.into(), 0.0, z.into()))
         });
-        let mut vacant = offsets
-            .flat_map(|offset| points.iter().map(move |point| (point, point.position + offset * 2.5 * hull.radius)))
-            .filter(|(_, feet)| is_vacant(*feet));
+        let mut places = offsets
+            .flat_map(|offset| points.iter().map(move |point| (point, point.position + offset * 2.5 * hull.radius)));
         // Never behind a wall, nor over a drop that the spawn point itself is not over.
-        let safe = vacant.find(|(point, feet)| {
-            nearby.sweep(lifted(point.position), *feet - point.position).is_none()
+        let safe = places.find(|(point, feet)| {
+            is_vacant(&mut nearby, *feet)
+                && nearby.sweep(lifted(point.position), *feet - point.position).is_none()
                 && (nearby.ray(lifted(*feet).base, drop).is_some()
                     || nearby.ray(lifted(point.position).base, drop).is_none())
         });

@@ -6,6 +6,7 @@ use ron::extensions::Extensions;
 use ron::value::RawValue;
 use serde::Deserialize;
 use std::collections::BTreeMap;
+use surefoot_prefs::Value;
 
 /// The newest version of the format that this release reads.
 pub const FORMAT_VERSION: u32 = 1;
@@ -37,6 +38,8 @@ impl Location {
 
 #[derive(Clone, Debug, Default)]
 pub struct Map {
+    /// The world's rules on this map, by name.
+    pub settings: BTreeMap<String, Value>,
     pub materials: BTreeMap<String, Material>,
     pub brushes: Vec<Brush>,
     pub models: Vec<Model>,
@@ -81,6 +84,8 @@ pub struct Spawn {
 struct MapText<'a> {
     #[serde(rename = "version")]
     _version: Version,
+    #[serde(default, deserialize_with = "surefoot_prefs::plain_values")]
+    settings: BTreeMap<String, Value>,
     #[serde(default, borrow)]
     materials: BTreeMap<String, &'a RawValue>,
     #[serde(default, borrow)]
@@ -215,10 +220,10 @@ impl Map {
         if bytes.len() > MAX_MAP_BYTES {
             return Err(Location::START.error(format!("the map is over the limit of {MAX_MAP_BYTES} bytes")));
         }
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let text = surefoot_prefs::decode_text(bytes);
         let entries: MapText = parse_at(&text, Location::START)?;
         let locator = &mut Locator { text: &text, offset: 0, at: Location::START };
-        let mut map = Map::default();
+        let mut map = Map { settings: entries.settings, ..Map::default() };
         let mut materials: Vec<_> = entries.materials.into_iter().collect();
         materials.sort_by_key(|(_, entry)| entry.get_ron().as_ptr());
         for (name, entry) in materials {

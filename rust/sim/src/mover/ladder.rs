@@ -1,7 +1,7 @@
 //! Climbing the upright faces of climbable surfaces.
 
 use super::footing::Descent;
-use super::{Buttons, Mover};
+use super::{Buttons, Ground, Mover};
 use crate::collision::Hit;
 use glam::DVec3;
 
@@ -39,6 +39,16 @@ impl Mover<'_> {
             self.state.ladder = Some(normal);
         }
         true
+    }
+
+    /// A pawn that backs off the top of a ladder takes hold of it. One that walks off forward means to drop.
+    pub(super) fn back_onto_ladder(&mut self, left: &Ground, moved: DVec3) {
+        if let Some(away) =
+            moved.with_y(0.0).try_normalize().filter(|_| self.input.movement[1] > 0 && self.surface(left).climbable)
+        {
+            self.state.position = self.advance(self.state.position, DVec3::NEG_Y * 0.75 * self.tuning.hull.radius);
+            (self.state.ladder, self.state.velocity) = (Some(away), DVec3::ZERO);
+        }
     }
 
     fn ladder_reach(&self) -> f64 {

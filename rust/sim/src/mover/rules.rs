@@ -4,16 +4,15 @@ const DEFAULT_WALKABLE_NORMAL_Y: f64 = 0.7;
 surefoot_prefs::preferences! {
     /// The rules of movement, for a pawn of scale 1.
     pub struct MoveRules {
-        /// Downward acceleration.
-        gravity: f64 = 20.32, "world.gravity" [0.0..=1000.0, "m/s²"] RULE;
+        "Speed" =>
         /// Walking speed.
         max_speed: f64 = 5.08, "world.maxSpeed" [0.0..=1000.0, "m/s"] RULE;
         /// Speed while sprint is held.
         sprint_speed: f64 = 10.16, "world.sprintSpeed" [0.0..=1000.0, "m/s"] RULE;
         /// Speed while crouched on the ground.
         crouch_speed: f64 = 5.08 / 3.0, "world.crouchSpeed" [0.0..=1000.0, "m/s"] RULE;
-        /// Below this speed, friction brakes as hard as at it, so that a pawn stops crisply.
-        stop_speed: f64 = 2.54, "world.stopSpeed" [0.0..=1000.0, "m/s"] RULE;
+        /// Speed on a ladder.
+        ladder_speed: f64 = 3.0, "world.ladderSpeed" [0.0..=1000.0, "m/s"] RULE;
         /// Nothing makes a pawn move faster than this, falling included.
         top_speed: f64 = 100.0, "world.topSpeed" [0.1..=1000.0, "m/s"] RULE;
         /// Acceleration on the ground, as a multiple of the speed asked for.
@@ -24,8 +23,14 @@ surefoot_prefs::preferences! {
         air_cap: f64 = 0.762, "world.airCap" [0.0..=1000.0, "m/s"] RULE;
         /// Braking on the ground, as a multiple of the speed.
         friction: f64 = 4.0, "world.friction" [0.0..=100.0, "/s"] RULE;
+        /// Below this speed, friction brakes as hard as at it, so that a pawn stops crisply.
+        stop_speed: f64 = 2.54, "world.stopSpeed" [0.0..=1000.0, "m/s"] RULE;
         /// The grip of surfaces that set none. Below 1, a pawn slides down slopes whose tangent exceeds it.
         surface_friction: f64 = 1.0, "world.surfaceFriction" [0.0..=10.0, ""] RULE;
+
+        "Jumping" =>
+        /// Downward acceleration.
+        gravity: f64 = 20.32, "world.gravity" [0.0..=1000.0, "m/s²"] RULE;
         /// How high a jump lifts the feet.
         jump_height: f64 = 1.143, "world.jumpHeight" [0.0..=1000.0, "m"] RULE;
         /// Jumps between two touches of the ground. Being in the air spends the first.
@@ -34,22 +39,26 @@ surefoot_prefs::preferences! {
         auto_jump: bool = false, "world.autoJump" RULE;
         /// How long after walking off a ledge a jump still counts as from the ground.
         coyote_time: f64 = 0.1, "world.coyoteTime" [0.0..=2.0, "s"] RULE;
+        /// A pawn whose feet fall below this height respawns.
+        kill_height: f64 = -1000.0, "world.killHeight" [-1.0e6..=1.0e6, "m"] RULE;
+
+        "Slopes and steps" =>
         /// The steepest ground that a pawn can walk on.
         slope_limit: f64 = libm::acos(DEFAULT_WALKABLE_NORMAL_Y).to_degrees(), "world.slopeLimit" [0.0..=85.0, "°"] RULE;
         /// The tallest riser that a pawn walks up, and the longest drop that it stays grounded on.
         step_height: f64 = 0.5, "world.stepHeight" [0.0..=10.0, "m"] RULE;
-        /// Speed on a ladder.
-        ladder_speed: f64 = 3.0, "world.ladderSpeed" [0.0..=1000.0, "m/s"] RULE;
+
+        "Noclip" =>
         /// Flying speed in noclip.
         noclip_speed: f64 = 12.0, "world.noclipSpeed" [0.0..=1000.0, "m/s"] RULE;
         /// Acceleration in noclip, as a multiple of its speed.
         noclip_accelerate: f64 = 5.0, "world.noclipAccelerate" [0.0..=1000.0, "/s"] RULE;
         /// Braking in noclip. More than world.noclipAccelerate counts as that, so a held key reaches full speed.
         noclip_friction: f64 = 4.0, "world.noclipFriction" [0.0..=100.0, "/s"] RULE;
+
+        "Body" =>
         /// Players block each other.
         player_collision: bool = true, "world.playerCollision" RULE;
-        /// A pawn whose feet fall below this height respawns.
-        kill_height: f64 = -1000.0, "world.killHeight" [-1.0e6..=1.0e6, "m"] RULE;
         /// A pawn's speeds, step height and jump height are multiplied by its scale.
         scale_movement: bool = true, "world.scaleMovement" RULE;
         /// The radius of the pawn's capsule.
@@ -62,6 +71,8 @@ surefoot_prefs::preferences! {
         stand_eye_height: f64 = 1.63, "world.standEyeHeight" [0.0..=20.0, "m"] RULE;
         /// The eyes' height above the feet while crouched.
         crouch_eye_height: f64 = 0.71, "world.crouchEyeHeight" [0.0..=20.0, "m"] RULE;
+
+        "Tolerances" =>
         /// How far below its feet a pawn finds ground, as a fraction of its standing height.
         ground_check_fraction: f64 = 0.05 / 1.83, "world.groundCheckFraction" [0.0..=0.25, ""] RULE;
         /// How far above its feet a walking pawn starts the search for ground, as a fraction of its standing height.

@@ -55,6 +55,11 @@ pub struct Hull {
 }
 
 impl Hull {
+    /// How far it may sink into a surface before a sweep sees that: a millimetre at scale 1.
+    pub fn skin(&self) -> f64 {
+        self.radius * 0.0025
+    }
+
     pub fn height(&self, crouched: bool) -> f64 {
         if crouched { self.crouch_height } else { self.stand_height }
     }
@@ -80,7 +85,6 @@ pub(super) struct Tuning {
     pub ground_reach: f64,
     pub ground_stick: f64,
     pub move_epsilon: f64,
-    /// How far the hull may sink into a surface before a sweep sees it: a millimetre at scale 1.
     pub skin: f64,
 }
 
@@ -89,7 +93,7 @@ impl Tuning {
     pub fn new(rules: &Rules, scale: f64) -> Self {
         let (values, hull) = (&rules.values, rules.hull(scale));
         let pace = if values.scale_movement { scale } else { 1.0 };
-        let skin = hull.radius * 0.0025;
+        let skin = hull.skin();
         let least_reach = (values.contact_skin * scale.min(1.0)).max(2.0 * skin);
         Self {
             hull,

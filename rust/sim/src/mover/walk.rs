@@ -29,6 +29,7 @@ impl Mover<'_> {
         for done in 0..strides as u32 {
             match self.state.ground {
                 Some(ground) => self.stride(ground, seconds / strides),
+                None if self.state.ladder.is_some() => break,
                 None => {
                     self.coast(seconds * (1.0 - f64::from(done) / strides));
                     break;
@@ -157,7 +158,10 @@ impl Mover<'_> {
                 self.stand(Rest { feet, ..rest })
             }
             Some(rest) => self.stand(rest),
-            None => self.state.ground = None,
+            None => {
+                self.state.ground = None;
+                self.back_onto_ladder(&left, moved);
+            }
         }
     }
 }

@@ -11,8 +11,6 @@ use crate::process::{self, Launch};
 
 const SUITE_TIMEOUT: Duration = Duration::from_secs(300);
 const MATCH_TIMEOUT: Duration = Duration::from_secs(90);
-/// Enough for the editor to finish its first scan, load plugins and draw itself.
-const EDITOR_FRAMES: &str = "60";
 
 fn launch(run: &Run) -> Result<Launch> {
     Ok(Launch::godot(run.godot()?, run.test_project()?))
@@ -27,9 +25,8 @@ pub fn display(run: &Run) -> Result<()> {
     let display = VirtualDisplay::start()?;
     let launch = display.attach(run.godot()?, launch)?;
     suite(run, "display", launch.clone().args(["--script", "res://run.gd", "--", "--suite", "display"]))?;
-    launch.args(["--editor", "--quit-after", EDITOR_FRAMES]).start(run.workspace, "editor", SUITE_TIMEOUT)?.finish()?;
-    println!("The editor opened and closed cleanly");
-    Ok(())
+    // The test project's own plugin drives the editor, and quits it.
+    suite(run, "editor", launch.args(["--editor", "--rendering-method", "gl_compatibility", "--", "--drive-editor"]))
 }
 
 pub fn processes(run: &Run) -> Result<()> {

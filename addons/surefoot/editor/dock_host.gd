@@ -1,0 +1,27 @@
+@tool
+extends EditorPlugin
+## Puts the Surefoot dock in the editor. The extension adds this node, so there is nothing to enable.
+
+const Dock := preload("res://addons/surefoot/editor/dock.gd")
+const Link := preload("res://addons/surefoot/editor/debugger_link.gd")
+
+var _frame: EditorDock
+var _link: Link
+
+
+func _enter_tree() -> void:
+	_link = Link.new()
+	add_debugger_plugin(_link)
+	_frame = EditorDock.new()
+	_frame.name = "Surefoot"
+	_frame.title = "Surefoot"
+	_frame.default_slot = EditorDock.DOCK_SLOT_BOTTOM
+	_frame.available_layouts = EditorDock.DOCK_LAYOUT_HORIZONTAL | EditorDock.DOCK_LAYOUT_FLOATING
+	_frame.add_child(Dock.new(_link))
+	add_dock(_frame)
+
+
+func _exit_tree() -> void:
+	remove_dock(_frame)
+	_frame.queue_free()
+	remove_debugger_plugin(_link)

@@ -1,0 +1,10 @@
+extends RefCounted
+## Lets a view that was given no world use the one that it is in.
+
+
+static func above(node: Node) -> SurefootWorld:
+	while node and node is not SurefootWorld:
+		node = node.get_parent()
+	if node == null:
+		push_error("A Surefoot view needs its world property set, or a SurefootWorld above it.")
+	return node

@@ -1,0 +1,146 @@
+use super::{in_editor, needs_world};
+use crate::convert::{describe, variant};
+use crate::world::Runtime;
+use godot::classes::notify::NodeNotification;
+use godot::prelude::*;
+use std::rc::{Rc, Weak};
+use surefoot_prefs::{Declaration, Flags, Value};
+use surefoot_session::PlayerId;
+
+#[derive(Clone, Copy, Debug, Default, GodotConvert, Var, Export)]
+#[godot(via = i64)]
+pub enum Kind {
+    #[default]
+    Float,
+    Int,
+    Bool,
+    Text,
+}
+
+#[derive(Clone, Copy, Debug, Default, GodotConvert, Var, Export)]
+#[godot(via = i64)]
+pub enum Scope {
+    #[default]
+    Replicated,
+    PerPlayer,
+    Server,
+    HostOnly,
+    Local,
+}
+
+/// A game's own preference, with the same console, completion, panels, replication and saving as Surefoot's. Put it
+/// below a `SurefootWorld` on every peer, and set its properties before it enters the tree.
+#[derive(GodotClass)]
+#[class(tool, init, base = Node)]
+pub struct ConsolePreference {
+    /// Its name, such as `game.fragLimit`. One that starts with `world.` is saved with the map that it was set on.
+    #[export]
+    preference: GString,
+    #[export]
+    kind: Kind,
+    /// As it would be typed in the console. Empty is zero, off or no text.
+    #[export]
+    default_value: GString,
+    /// Numbers are clamped to this range, unless both ends are 0.
+    #[export]
+    minimum: f64,
+    #[export]
+    maximum: f64,
+    #[export]
+    unit: GString,
+    #[export(multiline)]
+    help: GString,
+    /// The heading that lists show it under.
+    #[export]
+    #[init(val = "Game".into())]
+    section: GString,
+    /// Whose it is. The server's and sent to clients; that, and also overridable for one player; the server's alone;
+    /// that, and closed to operators too; or each player's own.
+    #[export]
+    scope: Scope,
+    /// Whether a person's change to it is saved.
+    #[export]
+    #[init(val = true)]
+    persisted: bool,
+    /// A cheat can be changed only while `world.cheats` is on, resets when that goes off, and is never saved.
+    #[export]
+    cheat: bool,
+
+    runtime: Weak<Runtime>,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for ConsolePreference {
+    fn on_notification(&mut self, what: NodeNotification) {
+        match what {
+            NodeNotification::ENTER_TREE if !in_editor() => self.declare(),
+            NodeNotification::EXIT_TREE => {
+                let id = self.base().instance_id();
+                let runtime = std::mem::take(&mut self.runtime).upgrade();
+                runtime.inspect(|runtime| {
+                    runtime.preferences.borrow_mut().retain(|_, node| node.instance_id_unchecked() != id)
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let mut warnings = needs_world(&self.base());
+        let fault = self.declaration().and_then(|declaration| crate::world::new_session().declare(declaration)).err();
+        warnings.extend(fault.map(|cause| GString::from(&format!("This preference cannot be declared: {cause}."))));
+        warnings
+    }
+}
+
+#[godot_api]
+impl ConsolePreference {
+    /// It has a new value, whoever changed it.
+    #[signal]
+    fn changed(value: Variant);
+
+    /// Its value, or with `player_id` the value for that player. A client knows only its own overrides.
+    #[func]
+    fn get_value(&self, #[opt(default = 0)] player_id: i64) -> Variant {
+        let player = PlayerId(player_id.try_into().unwrap_or(0));
+        let read = |runtime: Rc<Runtime>| {
+            runtime.session.borrow().player_value(player, &self.preference.to_string()).map(variant)
+        };
+        self.runtime.upgrade().and_then(read).unwrap_or_default()
+    }
+
+    fn declaration(&self) -> Result<Declaration, String> {
+        let zero = [Value::Float(0.0), Value::Int(0), Value::Bool(false), Value::Text(String::new())]
+            [self.kind as usize]
+            .clone();
+        let typed = Some(self.default_value.to_string()).filter(|text| !text.is_empty()).map(Value::Text);
+        let default = typed
+            .map_or(Ok(zero.clone()), |typed| typed.converted_like(&zero))
+            .map_err(|cause| format!("its default, {cause}"))?;
+        let scopes =
+            [Flags::REPLICATED, Flags::REPLICATED | Flags::PER_PLAYER, Flags::empty(), Flags::HOST_ONLY, Flags::LOCAL];
+        let mut flags = scopes[self.scope as usize];
+        flags.set(Flags::PERSISTED, self.persisted && !self.cheat);
+        flags.set(Flags::CHEAT, self.cheat);
+        Ok(Declaration {
+            name: self.preference.to_string(),
+            section: self.section.to_string(),
+            default,
+            range: (self.minimum != 0.0 || self.maximum != 0.0).then_some(self.minimum..=self.maximum),
+            unit: self.unit.to_string(),
+            help: self.help.to_string(),
+            flags,
+        })
+    }
+
+    fn declare(&mut self) {
+        let Some(runtime) = Runtime::above(&self.base()) else { return };
+        let result = self.declaration().and_then(|declaration| runtime.session.borrow_mut().declare(declaration));
+        if let Err(cause) = result {
+            return tracing::error!("{} was not declared: {cause}", describe(&self.base()));
+        }
+        runtime.preferences.borrow_mut().insert(self.preference.to_string(), self.to_gd());
+        self.runtime = Rc::downgrade(&runtime);
+    }
+}

@@ -1,0 +1,115 @@
+//! A world's files, command line and map.
+
+use super::{Runtime, SurefootWorld};
+use crate::files::{GodotMachine, Storage, has_console, is_run_from_editor};
+use godot::classes::{FileAccess, Os};
+use godot::prelude::*;
+use surefoot_session::{Policy, Reply, Session, registry};
+
+pub fn new_session() -> Session {
+    let mut entropy = [0; 32];
+    getrandom::fill(&mut entropy).expect("every desktop system gives random bytes");
+    Session::new(registry(), entropy)
+}
+
+/// What the session was last told of the world node and its map.
+#[derive(Default)]
+pub struct Setup {
+    started: bool,
+    storage: Option<Storage>,
+    options: Option<(PackedStringArray, PackedStringArray, Option<GString>)>,
+    /// The map node and its revision.
+    map: Option<Option<(InstanceId, u64)>>,
+}
+
+fn words(words: &PackedStringArray) -> Vec<String> {
+    words.as_slice().iter().map(GString::to_string).collect()
+}
+
+impl Runtime {
+    /// The first call also reads the player's files and the command line.
+    pub(super) fn follow_setup(&self, world: &Gd<SurefootWorld>) {
+        let map = self.level.borrow().map();
+        let options = {
+            let world = world.bind();
+            (world.locked.clone(), world.hidden.clone(), map.as_ref().map(|_| world.maps_folder.clone()))
+        };
+        let (mut setup, mut session) = (self.setup.borrow_mut(), self.session.borrow_mut());
+        if setup.options.as_ref() != Some(&options) {
+            session.set_policy(&Policy { locked: words(&options.0), hidden: words(&options.1) });
+            session.set_machine(Box::new(GodotMachine { maps: options.2.as_ref().map(GString::to_string) }));
+            setup.options = Some(options);
+        }
+
+        let version = map.as_ref().map(|map| (map.instance_id(), map.bind().revision));
+        if let old = setup.map.replace(version)
+            && old != Some(version)
+        {
+            let (path, settings) =
+                map.map(|map| (map.bind().loaded_path.clone(), map.bind().settings.clone())).unwrap_or_default();
+            let scenes = [world.get_owner(), Some(world.clone().upcast())]
+                .into_iter()
+                .flatten()
+                .map(|it| it.get_scene_file_path().to_string());
+            let key = [path.clone()].into_iter().chain(scenes).find(|key| !key.is_empty()).unwrap_or("default".into());
+            let is_new_map = session.settings().server.map != path;
+            session.set_map(&key, &path, &settings);
+            if let Some(server) = session.server_mut().filter(|_| is_new_map && old.flatten().is_some()) {
+                server.respawn_all();
+            }
+        }
+
+        if !std::mem::replace(&mut setup.started, true) {
+            let saves = world.bind().save_preferences;
+            setup.storage = saves.then(|| open_storage(&mut session)).flatten();
+            if has_console() {
+                let os = Os::singleton();
+                let arguments =
+                    [words(&os.get_cmdline_args()), vec!["--".into()], words(&os.get_cmdline_user_args())].concat();
+                let replies =
+                    saves.then(|| session.run_autoexec()).into_iter().chain([session.run_arguments(&arguments)]);
+                replies.filter(|reply: &Reply| !reply.ok).for_each(|reply| tracing::warn!("{}", reply.text));
+            }
+        }
+    }
+
+    /// Hands what a person has changed to the file, which with `now` is written before this returns.
+    pub(super) fn save(&self, now: bool) {
+        let mut setup = self.setup.borrow_mut();
+        let edits = if setup.started { self.session.borrow_mut().take_saved_edits() } else { Vec::new() };
+        if let Some(storage) = &mut setup.storage {
+            storage.save(edits);
+            if now {
+                storage.flush();
+            }
+        }
+    }
+
+    /// A server can name only a map of the game's own. Without that file, a client still has the server's collision.
+    pub(super) fn load_map(&self, path: &str) {
+        let Some(mut map) = self.level.borrow().map() else { return };
+        if self.session.borrow().client().is_some() {
+            let is_own = path.starts_with("res://")
+                && path.ends_with(".ron")
+                && !path.contains("..")
+                && FileAccess::file_exists(path);
+            if map.bind().loaded_path == path {
+                return;
+            } else if !is_own {
+                return tracing::warn!("the server's map {path:?} is not among this game's files, so it is not drawn");
+            }
+        }
+        map.bind_mut().set_map_path(path.into());
+        self.changes.flag(map.instance_id());
+    }
+}
+
+fn open_storage(session: &mut Session) -> Option<Storage> {
+    let opened = Storage::open().and_then(|storage| {
+        session.set_identity(storage.identity()?);
+        // From the editor, an old experiment must not silently beat the inspector.
+        session.load_saved(storage.load()?, !is_run_from_editor());
+        Ok(storage)
+    });
+    opened.inspect_err(|cause| tracing::warn!("preferences will not be loaded or saved: {cause}")).ok()
+}

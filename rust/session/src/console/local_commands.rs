@@ -1,0 +1,82 @@
+//! Commands that concern only the machine where they are typed.
+
+use super::{Caller, Folder, Outcome, Reply};
+use crate::Session;
+use crate::limits::MAX_EXEC_DEPTH;
+use surefoot_prefs::{Layer, SavedEdit, Shelf, Value, decode_text, quoted, statements};
+
+pub(super) fn exec(session: &mut Session, caller: Caller, arguments: &[String]) -> Outcome {
+    let [name] = arguments else { return Err("usage: exec FILE".into()) };
+    let (path, bytes) = session.common().console.read(Folder::Configs, name, ".cfg")?;
+    run_file(session, caller, path, &bytes)
+}
+
+/// Reports each bad line with its number, and runs the rest.
+pub(super) fn run_file(session: &mut Session, caller: Caller, path: String, bytes: &[u8]) -> Outcome {
+    let running = &mut session.common_mut().console.running;
+    if running.iter().any(|other| other.eq_ignore_ascii_case(&path)) {
+        return Err(format!("{path} is running already, and would never end"));
+    } else if running.len() >= MAX_EXEC_DEPTH {
+        return Err(format!("{path} is past the limit of {MAX_EXEC_DEPTH} files that run each other"));
+    }
+    running.push(path.clone());
+    let text = decode_text(bytes).replace("\r\n", "\n");
+    let outcomes = (1..).zip(text.split(['\n', '\r'])).map_while(|(number, line)| {
+        let reply = (session.common().console.statements_left > 0).then(|| session.run_line(caller, line))?;
+        Some(if reply.ok { Ok(reply.text) } else { Err(format!("{path}:{number}: {}", reply.text)) })
+    });
+    let reply: Reply = outcomes.collect();
+    let console = &mut session.common_mut().console;
+    console.running.pop();
+    if console.statements_left == 0 {
+        Err(format!("{path} was stopped, because it leads to too many statements"))
+    } else {
+        reply.into()
+    }
+}
+
+pub(super) fn bind(session: &mut Session, caller: Caller, arguments: &[String]) -> Outcome {
+    let console = &session.common().console;
+    let show = |(key, line): (&String, &String)| format!("bind {} {}", quoted(key), quoted(line));
+    let Some((key, words)) = arguments.split_first() else {
+        return Ok(Some(console.binds.iter().map(show).collect::<Vec<_>>().join("\n"))
+            .filter(|it| !it.is_empty())
+            .unwrap_or("no key is bound".into()));
+    };
+    console.check_key(key)?;
+    let key = key.to_lowercase();
+    let line = match words {
+        [] => return Ok(console.binds.get_key_value(&key).map_or(format!("{key} is not bound"), show)),
+        [line] => line.clone(),
+        words => words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "),
+    };
+    statements(&line).map_err(|error| error.to_string())?;
+    let shown = show((&key, &line));
+    store_bind(session, caller, key, Some(line));
+    Ok(shown)
+}
+
+pub(super) fn unbind(session: &mut Session, caller: Caller, arguments: &[String]) -> Outcome {
+    let [key] = arguments else { return Err("usage: unbind KEY".into()) };
+    store_bind(session, caller, key.to_lowercase(), None);
+    Ok(format!("{key} is not bound"))
+}
+
+fn store_bind(session: &mut Session, caller: Caller, key: String, line: Option<String>) {
+    let console = &mut session.common_mut().console;
+    console.binds.remove(&key);
+    console.binds.extend(line.clone().map(|line| (key.clone(), line)));
+    if caller.layer == Layer::Console {
+        console.save(SavedEdit { shelf: Shelf::Binds, key, value: line.map(Value::Text) });
+    }
+}
+
+pub(super) fn identity(session: &mut Session, _: Caller, _: &[String]) -> Outcome {
+    Ok(session.identity().fingerprint())
+}
+
+pub(super) fn trust(session: &mut Session, _: Caller, _: &[String]) -> Outcome {
+    let Session::Client(client) = session else { return Err("you have not joined a server".into()) };
+    client.trust();
+    Ok(format!("this server is now trusted at {}", client.address))
+}

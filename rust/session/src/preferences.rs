@@ -1,0 +1,155 @@
+//! A session's preferences as the game's code and its views use them.
+
+use crate::limits::MAX_PREFERENCES;
+use crate::{PlayerId, Session};
+use std::collections::BTreeMap;
+use surefoot_prefs::{Access, Declaration, Entry, Flags, Layer, PrefError, Saved, SavedEdit, Shelf, Value};
+
+/// A preference as a list shows it.
+pub struct Listing<'a> {
+    pub entry: &'a Entry,
+    /// The local player could change it now.
+    pub writable: bool,
+}
+
+impl Session {
+    /// What the local player may do.
+    pub(crate) fn access(&self) -> Access {
+        match self {
+            Session::Server(server) => server.access(),
+            Session::Client(client) if client.is_operator => Access::Operator,
+            Session::Client(_) => Access::Guest,
+        }
+    }
+
+    /// Changes a preference for the game's own code. A scene's value is taken in any role, to apply when it can.
+    pub fn set_preference(&mut self, name: &str, value: Value, layer: Layer) -> Result<(), PrefError> {
+        let access = match self {
+            Session::Server(server) => server.access(),
+            Session::Client(_) if layer == Layer::Scene => Access::Trusted,
+            Session::Client(_) => Access::Guest,
+        };
+        self.common_mut().prefs.set(name, value, layer, access)?;
+        self.refresh();
+        Ok(())
+    }
+
+    /// The preferences whose value has changed since the last call.
+    pub fn take_changed_preferences(&mut self) -> impl Iterator<Item = &Entry> {
+        self.common_mut().prefs.take_changed()
+    }
+
+    /// Adds a game's own preference, or replaces one that it added before.
+    pub fn declare(&mut self, mut declaration: Declaration) -> Result<(), String> {
+        let name = declaration.name.clone();
+        let is_own = self.common().console.declared.iter().any(|own| own.eq_ignore_ascii_case(&name));
+        if !is_own {
+            self.check_new_name(&name)?;
+        }
+        let others = self.prefs().entries().iter().filter(|entry| !entry.declaration.name.eq_ignore_ascii_case(&name));
+        let mut leaves =
+            others.filter(|entry| entry.has(Flags::PER_PLAYER)).map(|it| it.declaration.leaf()).chain(["scale"]);
+        if !is_own && self.prefs().entries().len() >= MAX_PREFERENCES {
+            return Err(format!("the world has its limit of {MAX_PREFERENCES} preferences"));
+        } else if declaration.range.as_ref().is_some_and(|range| range.is_empty()) {
+            return Err("its minimum is above its maximum".into());
+        } else if declaration.flags.contains(Flags::PER_PLAYER) {
+            if matches!(declaration.default, Value::Text(_)) {
+                return Err("text cannot be overridden per player".into());
+            } else if leaves.any(|leaf| leaf.eq_ignore_ascii_case(declaration.leaf())) {
+                return Err(format!("players.TARGET.{} is taken", declaration.leaf()));
+            }
+        }
+        drop(leaves);
+        declaration.default = declaration.fit(declaration.default.clone()).map_err(|cause| cause.to_string())?.0;
+        let common = self.common_mut();
+        common.prefs.declare(declaration);
+        common.console.declared.insert(name.clone());
+        self.restore(|declaration| declaration.name == name);
+        Ok(())
+    }
+
+    /// A preference's value for one player. A client knows only its own overrides.
+    pub fn player_value(&self, player: PlayerId, name: &str) -> Option<&Value> {
+        let index = self.prefs().index(name).ok()?;
+        let overrides = match self {
+            Session::Server(server) => server.players.get(&player).map(|player| &player.overrides),
+            Session::Client(client) => Some(&client.overrides).filter(|_| client.player == Some(player)),
+        };
+        Some(overrides.and_then(|overrides| overrides.get(&index)).unwrap_or(self.prefs().entries()[index].value()))
+    }
+
+    /// The preferences that people may see here.
+    pub fn listings(&self) -> impl Iterator<Item = Listing<'_>> {
+        let (console, access) = (&self.common().console, self.access());
+        let is_known_here =
+            |entry: &Entry| self.server().is_some() || entry.has(Flags::LOCAL) || entry.has(Flags::REPLICATED);
+        self.prefs().entries().iter().filter(move |entry| console.shows(entry) && is_known_here(entry)).map(
+            move |entry| {
+                let allowed = entry.has(Flags::LOCAL) || self.prefs().may_change(entry, access).is_ok();
+                Listing { entry, writable: allowed && console.check_unlocked(&entry.declaration.name).is_ok() }
+            },
+        )
+    }
+
+    /// Takes the saved file's contents. With `world_rules` off, those are neither read from it nor written to it.
+    pub fn load_saved(&mut self, saved: Saved, world_rules: bool) {
+        let console = &mut self.common_mut().console;
+        console.binds.extend(saved.entries(&Shelf::Binds).map(|(key, line)| (key.to_lowercase(), line.to_string())));
+        (console.saved, console.saves_world_rules) = (saved, world_rules);
+        self.restore(|_| true);
+    }
+
+    /// What a person has changed since the last call, to be written to the file.
+    pub fn take_saved_edits(&mut self) -> Vec<SavedEdit> {
+        std::mem::take(&mut self.common_mut().console.unsaved)
+    }
+
+    /// Gives the preferences that `affects` picks their saved values.
+    fn restore(&mut self, affects: impl Fn(&Declaration) -> bool) {
+        let common = self.common_mut();
+        let restorable = |it: &&Declaration| {
+            affects(it) && common.console.shows_name(&it.name) && common.console.check_unlocked(&it.name).is_ok()
+        };
+        let declarations = common.prefs.entries().iter().map(|entry| &entry.declaration).filter(restorable);
+        let saved = |it: &Declaration| {
+            Some((it.name.clone(), common.console.saved.get(&common.console.shelf_of(it)?, &it.name)?))
+        };
+        for (name, value) in declarations.filter_map(saved).collect::<Vec<_>>() {
+            if let Err(cause) = common.prefs.set(&name, value, Layer::Saved, Access::Trusted) {
+                tracing::warn!("a saved preference was passed over: {cause}");
+            }
+        }
+        self.refresh();
+    }
+
+    /// Says which map is in play: `key` names it in the saved file, `path` is what clients load, and `settings` are its
+    /// own rules. What a person set on another map stays with that map.
+    pub fn set_map(&mut self, key: &str, path: &str, settings: &BTreeMap<String, Value>) {
+        let is_server = self.server().is_some();
+        let common = self.common_mut();
+        let old = std::mem::replace(&mut common.console.map, key.into());
+        common.prefs.clear(Layer::Map, |_| true);
+        if old != key && !old.is_empty() {
+            let belongs_to_map = |it: &Declaration| it.is_world_rule() && it.flags.contains(Flags::PERSISTED);
+            [Layer::Saved, Layer::Console].into_iter().for_each(|layer| common.prefs.clear(layer, belongs_to_map));
+        }
+        for (name, value) in settings {
+            let is_rule =
+                common.prefs.find(name).map(|entry| entry.declaration.is_world_rule() && entry.has(Flags::PERSISTED));
+            let result = match is_rule {
+                Ok(false) => Err(format!("{name} is not a rule that a map can set")),
+                _ => common
+                    .prefs
+                    .set(name, value.clone(), Layer::Map, Access::Trusted)
+                    .map(drop)
+                    .map_err(|it| it.to_string()),
+            };
+            result.unwrap_or_else(|cause| tracing::warn!("a setting of {path} was passed over: {cause}"));
+        }
+        if is_server {
+            common.prefs.set("server.map", Value::Text(path.into()), Layer::Script, Access::Trusted).ok();
+        }
+        self.restore(Declaration::is_world_rule);
+    }
+}

@@ -1,0 +1,93 @@
+//! From a client's first message to its being a player.
+
+use super::Server;
+use super::peers::{Guest, Peer, Stage};
+use super::snapshots::Feed;
+use crate::identity::{Challenge, fingerprint};
+use crate::protocol::{FromServer, Hello, Manifest, PROTOCOL, Record, Welcome};
+use crate::{PlaceId, PlayerId};
+use surefoot_sim::mover::{Input, MAX_SCALE, MIN_SCALE};
+use surefoot_wire::{Projection, Section, WireError};
+
+impl Server {
+    pub(super) fn challenge(&mut self, id: PlayerId, protocol: u32) {
+        if protocol != PROTOCOL {
+            let older = if protocol < PROTOCOL { "this game" } else { "the server" };
+            return self.dismiss(
+                id,
+                format!("The server speaks protocol {PROTOCOL} and this game {protocol}. Update {older}."),
+            );
+        }
+        let challenge =
+            Challenge { server: self.common.identity.fingerprint(), player: id, nonce: self.common.fresh_challenge() };
+        if let Some(peer) = self.peers.get_mut(&id).filter(|peer| matches!(peer.stage, Stage::Greeting)) {
+            peer.channel.push(&FromServer::Challenge(challenge.clone()));
+            peer.stage = Stage::Challenged(challenge);
+        }
+    }
+
+    pub(super) fn welcome(&mut self, id: PlayerId, hello: Hello) -> Result<(), WireError> {
+        hello.input.validate()?;
+        self.refresh();
+        let Some(Peer { stage: Stage::Challenged(challenge), .. }) = self.peers.get(&id) else { return Ok(()) };
+        let (challenge, password) = (challenge.clone(), &self.common.settings.server.password);
+        if !password.is_empty() && hello.password_proof != challenge.password_proof(password) {
+            let gave_none = hello.password_proof == challenge.password_proof("");
+            self.dismiss(id, if gave_none { "This server needs a password." } else { "The password is wrong." }.into());
+        }
+        let joining =
+            self.peers.values().filter(|peer| matches!(&peer.stage, Stage::Joined(guest) if !guest.arrived)).count();
+        let limit = self.common.settings.server.max_players;
+        if (self.players.len() + joining) as i64 >= limit {
+            self.dismiss(id, format!("The server is full: it takes {limit} players."));
+        }
+        let Some(peer) = self.peers.get_mut(&id).filter(|peer| matches!(peer.stage, Stage::Challenged(_))) else {
+            return Ok(());
+        };
+        let name = |row: u32| self.common.prefs.entries()[row as usize].declaration.name.clone();
+        let settings = self.world_table.rows().map(|(row, cells)| (row, name(row), cells.to_vec())).collect();
+        peer.channel.push(&FromServer::Welcome(Welcome { player: id, schema: self.schema.clone(), settings }));
+        self.texts.iter().for_each(|(name, text)| peer.channel.push(&FromServer::Text(name.clone(), text.clone())));
+        peer.channel.push(&FromServer::Enter { visit: 0 });
+
+        let ours: Section = Input::section(&hello.input.name);
+        let input_projection = Projection::new(std::slice::from_ref(&hello.input), &ours);
+        let feed = Feed::new(self.world_table.clone());
+        peer.stage = Stage::Joined(Box::new(Guest {
+            hello,
+            challenge,
+            last_serial: 0,
+            input_projection,
+            place: PlaceId::DEFAULT,
+            visit: 0,
+            arrived: false,
+            feed,
+        }));
+        Ok(())
+    }
+
+    /// Sends a client its place, and makes it a player.
+    pub(super) fn admit(&mut self, id: PlayerId, manifest: &Manifest) {
+        let Some(Peer { stage: Stage::Joined(guest), .. }) = self.peers.get_mut(&id) else { return };
+        if guest.arrived || guest.visit != manifest.visit {
+            return;
+        }
+        guest.arrived = true;
+        let (place, name, scale) = (guest.place, guest.hello.name.clone(), guest.hello.scale);
+        let key = &guest.hello.public_key;
+        let fingerprint = guest.challenge.verifies(key, 0, "", &guest.hello.signature).then(|| fingerprint(key));
+        let mut messages = self.level_difference(place, manifest);
+        messages.extend(self.players.iter().map(|(&id, player)| FromServer::Player(id, player.name.clone())));
+        messages.extend(
+            self.pawns
+                .iter()
+                .filter(|pawn| pawn.place == place)
+                .map(|pawn| FromServer::Pawn(pawn.id, pawn.info.clone())),
+        );
+        if let Some(peer) = self.peers.get_mut(&id) {
+            messages.iter().for_each(|message| peer.channel.push(message));
+        }
+        self.add_player(id, &name, if (MIN_SCALE..=MAX_SCALE).contains(&scale) { scale } else { 1.0 }, fingerprint);
+        self.tell_authority(id);
+    }
+}

@@ -1,0 +1,91 @@
+@tool
+extends EditorPlugin
+## Types in the dock of the real editor, first at the open scene and then at a running game.
+## With SUREFOOT_SCREENSHOTS set to a folder, it leaves pictures there.
+
+var passed = 0
+var failed = 0
+
+
+func _enter_tree():
+	if "--drive-editor" in OS.get_cmdline_user_args():
+		_drive.call_deferred()
+
+
+func _until(what, condition):
+	var deadline = Time.get_ticks_msec() + (2000 if failed else 40000)
+	while not condition.call() and Time.get_ticks_msec() < deadline:
+		await get_tree().create_timer(0.1).timeout
+	var ok = condition.call()
+	print("ok   " if ok else "FAIL ", what)
+	passed += int(ok)
+	failed += int(not ok)
+
+
+func _type(dock, text, last_key = KEY_ENTER):
+	await get_tree().create_timer(0.3).timeout
+	dock.console.input.grab_focus()
+	dock.console.input.edit()
+	for code in Array(text.to_ascii_buffer()) + ([last_key] if last_key else []):
+		var event = InputEventKey.new()
+		event.pressed = true
+		event.keycode = code if code > 255 else KEY_NONE
+		event.unicode = 0 if code > 255 else code
+		dock.get_viewport().push_input(event)
+	await get_tree().create_timer(0.3).timeout
+
+
+func _picture(title):
+	if OS.has_environment("SUREFOOT_SCREENSHOTS"):
+		await get_tree().create_timer(1.5).timeout
+		get_viewport().get_texture().get_image().save_png(OS.get_environment("SUREFOOT_SCREENSHOTS").path_join(title))
+
+
+func _drive():
+	await _until("the editor starts", func(): return not EditorInterface.get_resource_filesystem().is_scanning())
+	await get_tree().create_timer(1).timeout
+	EditorInterface.open_scene_from_path("res://addons/driver/game.tscn")
+	var frame = EditorInterface.get_base_control().find_children("Surefoot", "EditorDock", true, false)[0]
+	var dock = frame.get_child(0)
+	var settings = EditorInterface.get_edited_scene_root().get_node("World/Settings")
+	var history = get_undo_redo().get_history_undo_redo(get_undo_redo().get_object_history_id(settings))
+	frame.make_visible()
+	EditorInterface.edit_node(settings)
+	EditorInterface.get_inspector().propagate_call("unfold")
+
+	await _type(dock, "jumph", KEY_NONE)
+	await _type(dock, "", KEY_TAB)
+	await _type(dock, "2")
+	await _until("a completed line edits the scene", func(): return settings.get("world.jumpHeight") == 2)
+	await _until("the list marks it", func(): return dock.list.items["world.jumpHeight"].get_button_count(1) == 1)
+	await _type(dock, "world.s", KEY_NONE)
+	await _picture("dock_scene.png")
+	dock.console.input.clear()
+	history.undo()
+	await _until("undo takes it back", func(): return settings.get("world.jumpHeight") == 1.143)
+
+	DirAccess.remove_absolute("user://changed.txt")
+	# Saving the scene runs frames of its own, which must not happen inside a timer's signal.
+	await get_tree().process_frame
+	EditorInterface.play_current_scene()
+	await _until("the dock finds the game", func(): return dock.targets.selected == 1)
+	frame.make_visible()
+	await _type(dock, "world.gravity 9.8")
+	await _until("the value changes in the running game", _game_says.bind("world.gravity 9.8"))
+	await _until("its answer is shown", func(): return "= 9.8 m/s²" in dock.console.output.get_parsed_text())
+	await _until("the scene is untouched", func(): return settings.get("world.gravity") == 20.32)
+	await _until("it can be kept", func(): return dock.list.items["world.gravity"].get_button_count(1) == 2)
+	dock.list.button_clicked.emit(dock.list.items["world.gravity"], 1, dock.list.Action.KEEP, MOUSE_BUTTON_LEFT)
+	await _until("keeping it edits the scene", func(): return settings.get("world.gravity") == 9.8)
+	await _type(dock, "status; world.gravty 1")
+	dock.list.filter("jump", false)
+	await _picture("dock_live.png")
+	history.undo()
+	EditorInterface.stop_playing_scene()
+	await _until("the dock returns to the scene", func(): return dock.targets.item_count == 1)
+	print("%d passed, %d failed" % [passed, failed])
+	get_tree().quit(int(failed > 0))
+
+
+func _game_says(text):
+	return FileAccess.file_exists("user://changed.txt") and FileAccess.get_file_as_string("user://changed.txt") == text
