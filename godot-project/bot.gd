@@ -24,6 +24,7 @@ func _init(world: SurefootWorld, seconds: float, until_empty: bool) -> void:
 	_world = world
 	_seconds = seconds
 	_until_empty = until_empty
+	_world.disconnected.connect(_on_disconnected)
 
 
 func _process(delta: float) -> void:
@@ -59,6 +60,11 @@ func _steer(mover: CharacterMover, delta: float) -> void:
 	_yaw = rotate_toward(_yaw, atan2(-way.x, -way.y), 6.0 * delta)
 	var jumping := fmod(_played, 2.5) > 2.3
 	mover.set_input(Vector2.UP, _yaw, 0.0, CharacterMover.BUTTON_JUMP if jumping else 0)
+
+
+func _on_disconnected(reason: String) -> void:
+	print("DISCONNECTED ", reason)
+	get_tree().quit()
 
 
 func _finish(mover: CharacterMover) -> void:

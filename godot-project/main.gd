@@ -1,26 +1,23 @@
 extends Node
-## Opens on the menu, unless the command line (after "--") says what to do:
-## [code]--host PORT [--bind ADDRESS][/code] or [code]--join ADDRESS:PORT[/code], [code]--name NAME[/code], and
-## [code]--bot [--seconds N] [--until-empty][/code] to have a bot play and report.
+## Opens on the menu, unless the command line (after "--") says what to do: [code]--host[/code] or
+## [code]--join ADDRESS:PORT[/code], and [code]--bot [--seconds N] [--until-empty][/code] to have a bot play and report.
+## Preferences go there too, as in [code]+server.port 4000 +client.name Ada[/code].
 
 @onready var _world: SurefootWorld = $World
-@onready var _menu: DemoMenu = $Menu
+@onready var _menu: DemoMenu = $World/Menu
 @onready var _overview: Camera3D = $Overview
 
 
 func _ready() -> void:
 	_world.mover_removed.connect(_on_mover_removed)
 	var options := _read_options()
-	if options.has("name"):
-		_menu.set_player_name(options["name"])
 	var error := OK
 	if options.has("host"):
-		var bind_address: String = options.get("bind", "*")
-		error = _menu.host(options["host"].to_int(), bind_address)
+		error = _menu.lobby.host()
 		if error == OK:
 			print("LISTENING")
 	elif options.has("join"):
-		error = _menu.join(options["join"])
+		error = _menu.lobby.join(options["join"])
 	if options.has("bot"):
 		var seconds: String = options.get("seconds", "10")
 		add_child(DemoBot.new(_world, seconds.to_float(), options.has("until-empty")))
@@ -32,7 +29,7 @@ func _read_options() -> Dictionary[String, String]:
 	var options: Dictionary[String, String] = {}
 	var key := ""
 	for word: String in OS.get_cmdline_user_args():
-		if word.begins_with("--"):
+		if word.begins_with("--") or word.begins_with("+"):
 			key = word.trim_prefix("--")
 			options[key] = ""
 		else:

@@ -1,72 +1,58 @@
 class_name DemoMenu
-extends PanelContainer
-## Play alone, host or join.
+extends HBoxContainer
+## Play alone, or open one of the addon's panels. It sits below the world, where those panels look for it.
 
-const DEFAULT_PORT := 27015
+const MultiplayerPanel := preload("res://addons/surefoot/ui/multiplayer_panel.gd")
 
-@export var world: SurefootWorld
-
-@onready var _name: LineEdit = %Name
-@onready var _address: LineEdit = %Address
-@onready var _status: Label = %Status
+@onready var lobby: MultiplayerPanel = %Multiplayer
+@onready var _world: SurefootWorld = get_parent()
+@onready var _pages: Control = %Pages
 @onready var _play: Button = %Play
 @onready var _leave: Button = %Leave
 
 
 func _ready() -> void:
-	_name.text_changed.connect(set_player_name)
-	world.connected.connect(_set_open.bind(false))
-	world.disconnected.connect(_stop)
+	for page: Control in _pages.get_children():
+		(get_node("%Show" + page.name) as Button).pressed.connect(_show_page.bind(page))
+	lobby.started.connect(_start)
+	_world.disconnected.connect(_on_disconnected)
 	_set_open(true)
 
 
+func _unhandled_input(event: InputEvent) -> void:
+	if visible and _is_toggle(event):
+		_toggle()
+
+
 func _input(event: InputEvent) -> void:
+	# Ahead of the camera, which would take Escape to free the mouse. An open console has it before that.
+	if not visible and _is_toggle(event) and get_viewport().gui_get_focus_owner() == null:
+		_toggle()
+
+
+func _is_toggle(event: InputEvent) -> bool:
 	var button := event as InputEventJoypadButton
 	var is_start := button != null and button.pressed and button.button_index == JOY_BUTTON_START
-	var is_escape := event is InputEventKey and event.is_action_pressed("ui_cancel")
-	if (is_start or is_escape) and world.get_local_mover():
+	return is_start or (event is InputEventKey and event.is_action_pressed("ui_cancel"))
+
+
+func _toggle() -> void:
+	if _world.get_local_mover():
 		_set_open(not visible)
 		get_viewport().set_input_as_handled()
 
 
-func set_player_name(player_name: String) -> void:
-	var settings: WorldSettings = world.get_node("Settings")
-	settings.set_value("client.name", player_name)
-
-
-func play_alone() -> void:
-	world.leave()
-	world.local_player = true
-	_set_open(false)
-
-
-func host(port: int, bind_address := "*") -> Error:
-	var error := world.host(port, bind_address)
-	if error == OK:
-		world.local_player = true
-		_set_open(false)
-	else:
-		_status.text = "Port %d is in use or not allowed." % port
-	return error
-
-
-## [param destination] is an address, with a port after a colon unless it is the default.
-func join(destination: String) -> Error:
-	var error := world.join(destination.get_slice(":", 0), _port_of(destination))
-	_status.text = "Joining…" if error == OK else "That address cannot be reached."
-	_leave.visible = error == OK
-	return error
-
-
-func _port_of(destination: String) -> int:
-	return destination.get_slice(":", 1).to_int() if ":" in destination else DEFAULT_PORT
+func _show_page(wanted: Control) -> void:
+	for page: Control in _pages.get_children():
+		page.visible = page == wanted and not page.visible
 
 
 func _set_open(open: bool) -> void:
-	var mover := world.get_local_mover()
+	var mover := _world.get_local_mover()
 	visible = open
-	_status.text = ""
+	_show_page(null)
 	_leave.visible = mover != null
+	_play.text = "Resume" if mover else "Play alone"
 	if mover:
 		mover.read_device_input = not open
 	Input.mouse_mode = Input.MOUSE_MODE_VISIBLE if open else Input.MOUSE_MODE_CAPTURED
@@ -74,26 +60,28 @@ func _set_open(open: bool) -> void:
 		_play.grab_focus()
 
 
-func _stop(reason: String) -> void:
-	world.local_player = false
-	world.leave()
-	_set_open(true)
-	_leave.hide()
-	_status.text = reason
+func _start() -> void:
+	_world.local_player = true
+	_set_open(false)
 
 
-func _on_host_pressed() -> void:
-	host(_port_of(_address.text))
+func _on_disconnected(_reason: String) -> void:
+	_on_leave_pressed()
+	_show_page(lobby)
 
 
-func _on_join_pressed() -> void:
-	join(_address.text)
+func _on_play_pressed() -> void:
+	if _world.get_local_mover() == null:
+		_world.leave()
+	_start()
 
 
 func _on_leave_pressed() -> void:
-	_stop("")
+	_world.local_player = false
+	_world.leave()
+	_set_open(true)
 
 
 func _on_quit_pressed() -> void:
-	world.leave()
+	_world.leave()
 	get_tree().quit()

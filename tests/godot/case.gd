@@ -6,6 +6,7 @@ const FORWARD = Vector2(0, -1)
 
 var checks = 0
 var failures = []
+var intended_script_errors = 0
 var _branches = []
 
 
@@ -28,6 +29,11 @@ func near(actual, expected, tolerance = 0.002, what = ""):
 ## The next error or warning that holds this text is intended, and it has to come.
 func expect_log(text):
 	print("EXPECT: ", text)
+
+
+func expect_script_error(text):
+	intended_script_errors += 1
+	expect_log(text)
 
 
 func clean_up():

@@ -43,7 +43,8 @@ func _run():
 			var case: Case = script.new()
 			root.add_child(case)
 			await case.call(method.name)
-			var ok = case.checks > 0 and case.failures.is_empty() and errors.script_errors == errors_before
+			var stray_errors = errors.script_errors - errors_before - case.intended_script_errors
+			var ok = case.checks > 0 and case.failures.is_empty() and stray_errors == 0
 			print("ok   " if ok else "FAIL ", title)
 			for failure in case.failures:
 				print("     ", failure)

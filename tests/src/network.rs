@@ -19,6 +19,9 @@ pub struct Link {
 }
 
 impl Link {
+    /// The worst on which play has to feel normal.
+    pub const POOR: Self = Self { round_trip: 0.25, jitter: 0.03, loss: 0.1, burstiness: 0.0, duplication: 0.1 };
+
     pub fn clean(round_trip: f64) -> Self {
         Self { round_trip, ..Self::default() }
     }
@@ -32,6 +35,8 @@ pub struct Machine {
     /// Its process is stopped until then. Packets wait for it.
     pub stalled_until: f64,
     pub frame_seconds: f64,
+    /// How fast it believes that time passes.
+    pub clock_rate: f64,
     last_frame: f64,
     /// By arrival time in nanoseconds, then by the order sent.
     inbox: BTreeMap<(u64, u64), (PlayerId, Vec<u8>)>,
@@ -57,12 +62,19 @@ impl Machine {
             .collect()
     }
 
+    /// Why its session ended, if it has.
+    pub fn ending(&self) -> Option<&str> {
+        self.events.iter().find_map(|event| if let Event::Ended(reason) = event { Some(reason.as_str()) } else { None })
+    }
+
     pub fn run(&mut self, line: &str) -> String {
         let reply = self.session.execute(line);
         assert!(reply.ok, "{line}: {}", reply.text);
         reply.text
     }
 }
+
+type Tap = dyn FnMut(PlayerId, Transmit) -> Vec<Transmit>;
 
 /// Machine 0 is a dedicated server, and the others are its clients.
 pub struct Match {
@@ -71,8 +83,11 @@ pub struct Match {
     pub now: f64,
     /// The largest unreliable packet so far, in bytes.
     pub largest_packet: usize,
+    /// Is given each packet and its sender, and returns what travels in its place.
+    pub tap: Option<Box<Tap>>,
     random: fastrand::Rng,
     sent: u64,
+    last_id: PlayerId,
     /// For each sender and receiver: when the last reliable packet arrives, and whether the last packet was lost.
     routes: BTreeMap<(PlayerId, PlayerId), (f64, bool)>,
 }
@@ -85,8 +100,8 @@ impl Match {
     /// `setup` is run on the server before it starts hosting.
     pub fn configured(scene: &Scene, link: Link, setup: &str) -> Self {
         let random = fastrand::Rng::with_seed(5);
-        let mut game =
-            Self { machines: Vec::new(), link, now: 0.0, largest_packet: 0, random, sent: 0, routes: BTreeMap::new() };
+        let (machines, routes) = Default::default();
+        let mut game = Self { machines, link, now: 0.0, largest_packet: 0, tap: None, random, sent: 0, last_id: PlayerId(0), routes };
         game.add_machine(scene);
         game.host().run(setup);
         game.host().session.host();
@@ -98,7 +113,8 @@ impl Match {
     }
 
     fn add_machine(&mut self, scene: &Scene) -> usize {
-        let id = PlayerId(self.machines.iter().map(|machine| machine.id.0).max().unwrap_or(0) + 1);
+        self.last_id.0 += 1;
+        let id = self.last_id;
         let mut session = Session::new(registry(), std::array::from_fn(|_| self.random.u8(..)));
         let server = session.server_mut().expect("a new session is a server");
         assert_eq!(server.edit(PlaceId::DEFAULT, scene.edits()), []);
@@ -113,6 +129,7 @@ impl Match {
             events,
             stalled_until: 0.0,
             frame_seconds,
+            clock_rate: 1.0,
             last_frame,
             inbox,
         });
@@ -193,7 +210,7 @@ impl Match {
             let position = machine.session.appearance(pawn).unwrap_or_default().position;
             hand.play(machine.session.controls_mut(pawn).expect("it steers its own pawn"), position, seconds.min(0.1));
         }
-        machine.session.advance(seconds);
+        machine.session.advance(seconds * machine.clock_rate);
         while let Some(event) = machine.session.poll_event() {
             if let (Event::PlayerJoined(player), Some(server)) = (&event, machine.session.server_mut()) {
                 server.spawn(PawnInfo::of(*player), None).ok();
@@ -202,7 +219,10 @@ impl Match {
         }
         let from = machine.id;
         while let Some(transmit) = self.machines[index].session.poll_transmit() {
-            self.carry(from, transmit);
+            match &mut self.tap {
+                Some(tap) => tap(from, transmit).into_iter().for_each(|transmit| self.carry(from, transmit)),
+                None => self.carry(from, transmit),
+            }
         }
         index
     }

@@ -1,30 +1,13 @@
 //! The console of one offline world: layers, files, policy, completion and a game's own declarations.
 
-use std::collections::BTreeMap;
 use surefoot_prefs::{Declaration, Flags, Layer, Saved, Shelf, Value};
-use surefoot_session::{Event, Folder, Machine, Policy, Session, reference, registry};
+use surefoot_session::{Event, Policy, Session, reference, registry};
+use surefoot_tests::files::Files;
 
-struct Files(BTreeMap<String, Vec<u8>>);
-
-impl Machine for Files {
-    fn read(&self, _: Folder, name: &str) -> Result<(String, Vec<u8>), String> {
-        self.0.get(name).map(|bytes| (name.into(), bytes.clone())).ok_or(format!("there is no {name}"))
-    }
-
-    fn list(&self, _: Folder) -> Vec<String> {
-        self.0.keys().cloned().collect()
-    }
-
-    fn is_key(&self, name: &str) -> bool {
-        name.len() == 1
-    }
-}
-
-fn world(files: &[(&str, &str)]) -> Session {
-    let mut session = Session::new(registry(), [0; 32]);
-    session.set_machine(Box::new(Files(
-        files.iter().map(|(name, text)| (name.to_string(), text.as_bytes().into())).collect(),
-    )));
+fn world(texts: &[(&str, &str)]) -> Session {
+    let (mut session, files) = (Session::new(registry(), [0; 32]), Files::default());
+    files.lock().extend(texts.iter().map(|(name, text)| (name.to_string(), text.as_bytes().into())));
+    session.set_machine(Box::new(files));
     session.server_mut().expect("it is offline").add_local_player();
     session.load_saved(Saved::default(), true);
     session

@@ -8,7 +8,14 @@ unsafe impl ExtensionLibrary for Surefoot {
         match stage {
             InitStage::Scene => crate::log::route_to_godot(),
             InitStage::Editor if crate::nodes::in_editor() => load_help(&crate::editor::settings_xml()),
+            InitStage::MainLoop if !crate::nodes::in_editor() => crate::errors::listen(),
             _ => {}
+        }
+    }
+
+    fn on_stage_deinit(stage: InitStage) {
+        if stage == InitStage::MainLoop {
+            crate::errors::stop_listening();
         }
     }
 }

@@ -5,6 +5,7 @@ mod devices;
 mod editor;
 #[allow(unsafe_code)]
 mod entry;
+mod errors;
 mod files;
 mod level;
 mod listings;

@@ -1,9 +1,9 @@
-//! The registry as dictionaries, which every view is built from.
+//! The registry and the figures as dictionaries, which every view is built from.
 
 use crate::convert::variant;
 use godot::prelude::*;
 use surefoot_prefs::Flags;
-use surefoot_session::{Listing, Reply, Session};
+use surefoot_session::{Cause, Listing, Reply, Session};
 
 pub fn reply(reply: &Reply) -> VarDictionary {
     let part = |part: &Result<String, String>| {
@@ -48,4 +48,37 @@ pub fn is_kept_in_scenes(entry: &surefoot_prefs::Entry) -> bool {
 pub fn completions(session: &Session, line: &GString) -> Array<VarDictionary> {
     let found = session.complete(&line.to_string()).into_iter();
     found.map(|it| vdict! { "line" => it.line, "word" => it.word, "value" => it.value, "help" => it.help }).collect()
+}
+
+pub fn stats(session: &Session) -> VarDictionary {
+    let (totals, mut causes) = (session.stats(), VarDictionary::new());
+    Cause::ALL.into_iter().for_each(|cause| causes.set(cause.name(), totals.causes[cause as usize] as i64));
+    let mut stats = vdict! {
+        "tick" => session.tick().0 as i64,
+        "corrections" => totals.corrections as i64,
+        "correction_causes" => &causes,
+        "baseline_adopts" => totals.baseline_adopts as i64,
+        "bytes_sent" => totals.bytes_sent as i64,
+        "bytes_received" => totals.bytes_received as i64,
+        "packets_refused" => totals.packets_refused as i64,
+        "round_trip" => session.round_trip(),
+    };
+    if let Some(client) = session.client() {
+        stats.set("loss", client.loss());
+    }
+    if let Some(server) = session.server() {
+        let mut round_trips = VarDictionary::new();
+        session.players().iter().for_each(|&(id, _)| round_trips.set(id.0, server.round_trip(id).unwrap_or(0.0)));
+        stats.set("round_trips", &round_trips);
+        stats.set("state_hash", format!("{:016x}", server.state_hash()));
+    }
+    stats
+}
+
+pub fn history(session: &Session) -> VarDictionary {
+    let mut history = VarDictionary::new();
+    for series in session.history() {
+        history.set(series.name.as_str(), &series.samples.iter().copied().collect::<PackedFloat32Array>());
+    }
+    history
 }

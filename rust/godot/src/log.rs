@@ -1,9 +1,14 @@
-//! Sends `tracing` events to Godot's output and debugger.
+//! Sends `tracing` events to Godot's output and debugger, and on a dedicated server to standard output as JSON.
 
 use godot::prelude::*;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use tracing::{Level, Metadata};
-use tracing_subscriber::fmt::MakeWriter;
+use tracing_subscriber::filter::{LevelFilter, dynamic_filter_fn};
+use tracing_subscriber::fmt::{self, MakeWriter};
+use tracing_subscriber::prelude::*;
+
+static STRUCTURED: AtomicBool = AtomicBool::new(false);
 
 struct GodotOutput(Level);
 
@@ -39,10 +44,18 @@ impl MakeWriter<'_> for GodotOutput {
 
 pub fn route_to_godot() {
     let level = if godot::classes::Os::singleton().is_stdout_verbose() { Level::DEBUG } else { Level::INFO };
-    let format = tracing_subscriber::fmt().without_time().with_level(false).with_target(false);
+    let is_structured = || STRUCTURED.load(Ordering::Relaxed);
+    let plain = fmt::layer().without_time().with_level(false).with_target(false).with_writer(GodotOutput(Level::INFO));
+    let json = fmt::layer().json().flatten_event(true).with_target(false);
+    let subscriber = tracing_subscriber::registry()
+        .with(LevelFilter::from(level))
+        // Godot prints warnings and errors to standard error, where they disturb no reader of the JSON.
+        .with(plain.with_filter(dynamic_filter_fn(move |event, _| !is_structured() || *event.level() <= Level::WARN)))
+        .with(json.with_filter(dynamic_filter_fn(move |_, _| is_structured())));
     // It fails only if it has been set already.
-    tracing::subscriber::set_global_default(
-        format.with_max_level(level).with_writer(GodotOutput(Level::INFO)).finish(),
-    )
-    .ok();
+    tracing::subscriber::set_global_default(subscriber).ok();
+}
+
+pub fn make_structured() {
+    STRUCTURED.store(true, Ordering::Relaxed);
 }

@@ -1,9 +1,10 @@
 //! What a world keeps whether it is a server or a client.
 
 use crate::console::Console;
+use crate::diagnostics::{FakeLink, Meter};
 use crate::identity::digest;
 use crate::protocol::Packet;
-use crate::{Event, Identity, PlayerId, Settings};
+use crate::{Event, Identity, PlayerId, Settings, Stats};
 use std::collections::VecDeque;
 use surefoot_prefs::Registry;
 
@@ -16,20 +17,6 @@ pub struct Transmit {
     pub reliable: bool,
 }
 
-/// Totals since the world was made.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Stats {
-    /// Times that the server's state replaced a different predicted one.
-    pub corrections: u64,
-    /// Times that the client's clock jumped to rejoin the server's.
-    pub baseline_adopts: u64,
-    /// Without the transport's own headers.
-    pub bytes_sent: u64,
-    pub bytes_received: u64,
-    /// Packets that were malformed or over a limit.
-    pub packets_refused: u64,
-}
-
 pub(crate) struct Common {
     pub prefs: Registry,
     pub settings: Settings,
@@ -38,6 +25,8 @@ pub(crate) struct Common {
     pub events: VecDeque<Event>,
     pub outbox: VecDeque<Transmit>,
     pub stats: Stats,
+    pub meter: Meter,
+    pub fake: FakeLink,
     /// Real seconds since the world was made.
     pub now: f64,
     /// Secret, and what nonces and challenges are made from.
@@ -55,6 +44,8 @@ impl Common {
             events: VecDeque::new(),
             outbox: VecDeque::new(),
             stats,
+            meter: Meter::default(),
+            fake: FakeLink::new(xxhash_rust::xxh3::xxh3_64(&digest(&[b"fake", &entropy]))),
             now: 0.0,
             entropy,
         }
@@ -84,7 +75,10 @@ impl Common {
 
     pub fn send_bytes(&mut self, to: PlayerId, bytes: Vec<u8>, reliable: bool) {
         self.stats.bytes_sent += bytes.len() as u64;
-        self.outbox.push_back(Transmit { to, bytes, reliable });
+        if reliable {
+            self.stats.stream_bytes += bytes.len() as u64;
+        }
+        self.outbox.extend(self.fake.outgoing.pass(Transmit { to, bytes, reliable }, self.now, &self.settings.net));
     }
 }
 

@@ -28,6 +28,11 @@ pub enum Event {
     Notice(String),
     /// The server should close this peer's connection, once the packets queued for it have left.
     Drop(PlayerId),
+    /// Nothing has come from the server for a while, though the connection is still open.
+    Interrupted,
+    Recovered,
+    /// The player at this machine wants the game to close.
+    Quit,
     /// A client can go no further, for this reason in plain words.
     Ended(String),
 }

@@ -38,3 +38,11 @@ pub const MAX_STATEMENTS: usize = 20_000;
 pub const MAX_KNOWN_SERVERS: usize = 1024;
 /// Input packets a second, at most.
 pub const INPUT_RATE: f64 = 60.0;
+/// Packets of the reliable stream that a client may send in a second, and at once. Past that it is dropped.
+pub const CLIENT_STREAM_RATE: (f64, f64) = (8000.0, 24_000.0);
+/// A peer that has not become a player after this many seconds is dropped.
+pub const JOIN_SECONDS: f64 = 60.0;
+/// A client that hears nothing for this many seconds says that it is interrupted.
+pub const INTERRUPTION_SECONDS: f64 = 1.0;
+/// A recording's size in bytes: a day of 32 players.
+pub const MAX_RECORDING_BYTES: usize = 1 << 30;

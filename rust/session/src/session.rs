@@ -59,6 +59,29 @@ impl Session {
     pub fn join(&mut self, address: String) {
         let (common, place) = self.close();
         *self = Session::Client(Box::new(Client::new(common, place, address)));
+        self.clear_fake_link();
+    }
+
+    /// Has a client give up unless a world answers within `seconds`. Otherwise it waits for one.
+    pub fn expect_answer_within(&mut self, seconds: f64) {
+        if let Session::Client(client) = self {
+            client.deadline = client.common.now + seconds;
+        }
+    }
+
+    /// Ends a client whose connection has closed, for `reason` unless the server gave one.
+    pub fn handle_connection_lost(&mut self, reason: String) {
+        self.receive_held(f64::INFINITY);
+        if let Session::Client(client) = self {
+            client.end(reason);
+        }
+    }
+
+    /// Goodbyes leave at once, and what the old connection was yet to deliver is void.
+    fn clear_fake_link(&mut self) {
+        let common = self.common_mut();
+        common.outbox.extend(std::iter::from_fn(|| common.fake.outgoing.poll(f64::INFINITY)));
+        common.fake.incoming.forget(|_| true);
     }
 
     /// Goes offline. A host keeps its world, without guests or overrides; a client gets an empty one.
@@ -67,6 +90,7 @@ impl Session {
             Session::Server(server) => server.stop_hosting(),
             Session::Client(_) => *self = Session::Server(Box::new(Server::new(self.close().0))),
         }
+        self.clear_fake_link();
     }
 
     fn close(&mut self) -> (Common, Place) {
@@ -83,11 +107,35 @@ impl Session {
 
     /// `from` is the sender's peer id on the transport.
     pub fn handle_packet(&mut self, from: PlayerId, bytes: &[u8]) {
-        self.common_mut().stats.bytes_received += bytes.len() as u64;
+        let common = self.common_mut();
+        if bytes.len() > MAX_PACKET_BYTES || common.fake.incoming.is_clear(&common.settings.net) {
+            return self.receive(from, bytes);
+        }
+        let reliable = Packet::decode(bytes).is_ok_and(|packet| packet.is_reliable());
+        let packet = Transmit { to: from, bytes: bytes.into(), reliable };
+        if let Some(packet) = common.fake.incoming.pass(packet, common.now, &common.settings.net) {
+            self.receive(packet.to, &packet.bytes);
+        }
+    }
+
+    fn receive_held(&mut self, until: f64) {
+        while let Some(packet) = self.common_mut().fake.incoming.poll(until) {
+            self.receive(packet.to, &packet.bytes);
+        }
+    }
+
+    fn receive(&mut self, from: PlayerId, bytes: &[u8]) {
         let packet = match bytes.len() {
             ..=MAX_PACKET_BYTES => Packet::decode(bytes),
             _ => Err(WireError::OverLimit { what: "a packet's size in bytes", limit: MAX_PACKET_BYTES }),
         };
+        let (stats, length) = (&mut self.common_mut().stats, bytes.len() as u64);
+        stats.bytes_received += length;
+        match &packet {
+            Ok(Packet::Input(_)) => stats.input_bytes += length,
+            Ok(packet) if packet.is_reliable() => stats.stream_bytes += length,
+            _ => {}
+        }
         if let Err(error) = packet.and_then(|packet| either!(self, role => role.handle_packet(from, packet))) {
             tracing::debug!("a packet from peer {} was dropped: {error}", from.0);
             self.common_mut().stats.packets_refused += 1;
@@ -100,14 +148,23 @@ impl Session {
     }
 
     pub fn handle_disconnect(&mut self, peer: PlayerId) {
+        if self.is_hosting() {
+            self.common_mut().fake.incoming.forget(|other| other == peer);
+        }
         self.server_mut().into_iter().for_each(|server| server.handle_disconnect(peer));
     }
 
     /// Lets `seconds` of real time pass: runs the ticks that fall due, and queues the packets that follow.
     pub fn advance(&mut self, seconds: f64) {
         let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
-        self.common_mut().now += seconds;
+        let now = self.common().now + seconds;
+        self.common_mut().now = now;
+        self.receive_held(now);
         either!(self, role => role.advance(seconds));
+        let common = self.common_mut();
+        common.outbox.extend(std::iter::from_fn(|| common.fake.outgoing.poll(now)));
+        self.advance_playback(seconds);
+        self.sample_figures();
     }
 
     pub fn poll_transmit(&mut self) -> Option<Transmit> {

@@ -25,6 +25,12 @@ preferences! {
         name: String = "Surefoot game".into(), "server.name" REPLICATED | PERSISTED;
         /// The most players at once, the host included.
         max_players: i64 = 64, "server.maxPlayers" [1.0..=256.0, ""] REPLICATED | PERSISTED;
+        /// The UDP port that the host and join panel and a dedicated server listen on.
+        port: i64 = 27015, "server.port" [0.0..=65535.0, ""] HOST_ONLY | PERSISTED;
+        /// The IP address that they listen on, or * for every one.
+        bind: String = "*".into(), "server.bind" HOST_ONLY | PERSISTED;
+        /// Shows the game to players who search the local network.
+        lan: bool = false, "server.lan" HOST_ONLY | PERSISTED;
         /// What a player must give to join. Empty lets anyone in.
         password: String = String::new(), "server.password" HOST_ONLY | SECRET;
         /// The fingerprints of the players who may change the world's rules, with spaces or commas between.
@@ -90,6 +96,20 @@ preferences! {
     }
 }
 
+preferences! {
+    pub struct NetPrefs {
+        "Network" =>
+        /// Shows graphs of the connection. F3 switches it too.
+        overlay: bool = false, "net.overlay" LOCAL;
+        /// Adds this much to the round trip, half in each direction.
+        fake_lag: f64 = 0.0, "net.fakeLag" [0.0..=2000.0, "ms"] LOCAL;
+        /// Makes each packet early or late by up to this much.
+        fake_jitter: f64 = 0.0, "net.fakeJitter" [0.0..=500.0, "ms"] LOCAL;
+        /// Loses this share of the packets in each direction.
+        fake_loss: f64 = 0.0, "net.fakeLoss" [0.0..=100.0, "%"] LOCAL;
+    }
+}
+
 impl WorldPrefs {
     pub fn lets_guests_fly(&self) -> bool {
         self.cheats || self.noclip_allowed
@@ -115,6 +135,7 @@ pub fn registry() -> Registry {
         .with::<ServerPrefs>()
         .with::<ClientPrefs>()
         .with::<StepSmoothing>()
+        .with::<NetPrefs>()
 }
 
 /// One player's own values, by index in the registry.
@@ -125,6 +146,7 @@ pub struct Settings {
     pub world: WorldPrefs,
     pub server: ServerPrefs,
     pub client: ClientPrefs,
+    pub net: NetPrefs,
     pub smoothing: StepSmoothing,
     pub rules: Arc<Rules>,
     /// Of the registry that these were read from.
@@ -139,6 +161,7 @@ impl Settings {
             world: prefs.read(),
             server,
             client: prefs.read(),
+            net: prefs.read(),
             smoothing: prefs.read(),
             rules,
             revision: prefs.revision(),

@@ -30,10 +30,14 @@ impl BitWriter {
     #[inline]
     pub fn small(&mut self, order: u32, value: u64) {
         let extra = (64 - value.leading_zeros()).saturating_sub(order);
+        // Past `order`, the length implies the top bit.
+        let length = order + extra.saturating_sub(1);
+        if extra + length < 63 {
+            return self.bits(extra + 1 + length, value << (extra + 1) | ((1 << extra) - 1));
+        }
         self.bits(extra, u64::MAX);
         self.flag(false);
-        // Past `order`, the length implies the top bit.
-        self.bits(order + extra.saturating_sub(1), value);
+        self.bits(length, value);
     }
 
     #[inline]
@@ -60,20 +64,26 @@ impl BitWriter {
 }
 
 /// Reads what [`BitWriter`] wrote.
-pub struct BitReader<'a>(bitstream_io::BitReader<&'a [u8], LittleEndian>);
+pub struct BitReader<'a>(bitstream_io::BitReader<&'a [u8], LittleEndian>, u32);
 
 impl<'a> BitReader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self(bitstream_io::BitReader::new(bytes))
+        Self(bitstream_io::BitReader::new(bytes), 0)
+    }
+
+    pub fn read_bits(&self) -> u32 {
+        self.1
     }
 
     #[inline]
     pub fn bits(&mut self, count: u32) -> Result<u64, WireError> {
+        self.1 += count;
         self.0.read_var(count).map_err(|_| WireError::Truncated)
     }
 
     #[inline]
     pub fn flag(&mut self) -> Result<bool, WireError> {
+        self.1 += 1;
         self.0.read_bit().map_err(|_| WireError::Truncated)
     }
 

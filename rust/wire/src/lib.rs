@@ -5,6 +5,7 @@
 //! Everything else is a message in a reliable, paced stream.
 
 mod bits;
+mod delta;
 pub mod message;
 mod row;
 mod schema;
@@ -12,10 +13,11 @@ mod stream;
 mod table;
 
 pub use bits::{BitReader, BitWriter};
-pub use row::{read_row, write_row};
+pub use delta::{Basis, Delta, DeltaCache};
+pub use row::{Trend, read_row, write_row};
 pub use schema::{Coding, Field, Projection, Schema, Section};
 pub use stream::{StreamReceiver, StreamSender};
-pub use table::{DeltaCache, MAX_ROWS, Pair, Row, Table};
+pub use table::{MAX_ROWS, Pair, Row, Table};
 
 /// Why bytes from a peer were dropped, or could not be queued for one.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

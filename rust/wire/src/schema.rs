@@ -15,13 +15,17 @@ pub enum Coding {
     Delta { width: u8, usual: u8 },
     /// The 64 bits of a float, exactly.
     Float,
+    /// As `Delta`, but from where the [`Trend`](crate::Trend) leads. For what changes steadily, such as a position.
+    Smooth { width: u8, usual: u8 },
 }
 
 impl Coding {
     fn is_valid(self) -> bool {
         match self {
             Coding::Bits(width) => (1..=64).contains(&width),
-            Coding::Delta { width, usual } => (1..=64).contains(&width) && usual <= width,
+            Coding::Delta { width, usual } | Coding::Smooth { width, usual } => {
+                (1..=64).contains(&width) && usual <= width
+            }
             Coding::Float => true,
         }
     }
@@ -90,6 +94,11 @@ impl Projection {
     /// Our section's place among the peer's, if the peer has it.
     pub fn section(&self) -> Option<usize> {
         self.section
+    }
+
+    /// Whether the peer has each of our fields.
+    pub fn shared(&self) -> impl Iterator<Item = bool> {
+        self.columns.iter().map(|(column, _)| column.is_some())
     }
 
     /// Our fields in order, from one of the peer's rows.

@@ -33,17 +33,23 @@ struct Report {
     players_seen: f64,
 }
 
+/// It stays on loopback, even when its menu looks for games.
+pub fn bot(game: &Launch, name: &str) -> Launch {
+    game.clone().args(["--headless", "--", "--bot", "+client.name", name, "+server.bind", "127.0.0.1"])
+}
+
 impl Match {
     pub fn play(&self, workspace: &Workspace, game: &Launch) -> Result<()> {
         eprintln!("A host and two bots play for {} s on loopback", self.seconds);
         let start = |name: &str, role: &[&str]| {
-            let launch = game.clone().args(["--headless", "--"]).args(role).args(["--bot", "--name", name]);
-            launch.start(workspace, &format!("{}-{name}", self.label), TIMEOUT)
+            bot(game, name).args(role).start(workspace, &format!("{}-{name}", self.label), TIMEOUT)
         };
         let port = process::free_udp_port()?;
-        let host =
-            start(PLAYERS[0], &["--host", &port, "--bind", "127.0.0.1", "--seconds", HOST_SECONDS, "--until-empty"])?;
-        host.wait_for_line("LISTENING")?;
+        let host = start(
+            PLAYERS[0],
+            &["--host", "+server.port", &port, "--seconds", HOST_SECONDS, "--until-empty"],
+        )?;
+        host.wait_for("LISTENING")?;
         let mut players = vec![host];
         for name in &PLAYERS[1..] {
             players

@@ -25,13 +25,14 @@ pub struct Launch {
     program: PathBuf,
     arguments: Vec<OsString>,
     environment: Environment,
+    input: &'static str,
 }
 
 impl Launch {
     pub fn new(program: &Path) -> Self {
         // Containers run as root, which Godot warns about.
         let environment = vec![("GODOT_SILENCE_ROOT_WARNING", Some("1".into()))];
-        Self { program: program.to_owned(), arguments: Vec::new(), environment }
+        Self { program: program.to_owned(), arguments: Vec::new(), environment, input: "" }
     }
 
     pub fn godot(godot: &Godot, project: &Path) -> Self {
@@ -46,6 +47,11 @@ impl Launch {
     pub fn env(mut self, environment: Environment) -> Self {
         self.environment.extend(environment);
         self
+    }
+
+    /// What it finds on standard input, when it is started unattended.
+    pub fn input(self, input: &'static str) -> Self {
+        Self { input, ..self }
     }
 
     /// Points Godot at empty user folders, so that a run neither depends on nor changes anyone's own settings.
@@ -75,7 +81,7 @@ impl Launch {
         let log = logs.join(format!("{name}.log"));
         let launch = self.isolated(workspace, name)?;
         // One file for both streams keeps an EXPECT line ahead of the error it excuses.
-        let command = launch.command().stdin_null().stderr_to_stdout().stdout_file(File::create(&log)?).unchecked();
+        let command = launch.command().stdin_bytes(launch.input).stderr_to_stdout().stdout_file(File::create(&log)?).unchecked();
         let handle = command.start().with_context(|| format!("cannot start {}", launch.program.display()))?;
         Ok(Process { name: name.to_owned(), handle, log, timeout, deadline: Instant::now() + timeout })
     }
@@ -91,17 +97,24 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn wait_for_line(&self, wanted: &str) -> Result<()> {
+    pub fn wait_for(&self, wanted: &str) -> Result<()> {
         loop {
             let ended = self.handle.wait_timeout(POLL_INTERVAL)?.is_some();
             let text = self.read_log()?;
-            if text.lines().any(|line| line.trim() == wanted) {
+            if text.contains(wanted) {
                 return Ok(());
             }
             if ended || Instant::now() > self.deadline {
                 return Err(self.failure(&text, &[format!("never printed {wanted}")]));
             }
         }
+    }
+
+    /// Asks it to stop, as a service manager does.
+    #[cfg(unix)]
+    pub fn terminate(&self) -> Result<()> {
+        const SIGTERM: i32 = 15;
+        Ok(duct::unix::HandleExt::send_signal(&self.handle, SIGTERM)?)
     }
 
     /// Returns the log of a process that ended in time, successfully and without complaint.

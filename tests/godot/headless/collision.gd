@@ -142,13 +142,13 @@ func test_bodies_are_followed_as_they_are_added_changed_moved_and_freed():
 	near(landing_height(world), 0)
 
 
-func test_a_change_in_a_large_level_is_seen_within_twelve_frames_or_at_once_on_request():
+func test_a_change_in_a_large_level_is_seen_within_a_frame_for_each_80_bodies_or_at_once_on_request():
 	var world = make_world()
 	var blocks = range(1500).map(func(index): return add_box(world, Vector3(index * 3, 0, 50), Vector3(2, 2, 2)))
 	var mover = add_mover(world, Vector3(3000, 1, 50))
 	world.step(1)
 	blocks[1000].get_node("Shape").disabled = true
-	for frame in 13:
+	for frame in ceili(1501 / 80.0) + 1:
 		world.step(1)
 	check(not mover.is_on_floor())
 	blocks[700].get_node("Shape").shape = box_shape(Vector3(2, 6, 2))
@@ -166,6 +166,10 @@ func test_a_move_in_a_large_level_is_seen_on_the_next_frame():
 		await frames(2)
 		near(landing_height(world), height + 1)
 		near(landing_height(world, 3600, 50), height + 1)
+	blocks[900].process_mode = PROCESS_MODE_DISABLED
+	var mover = add_mover(world, Vector3(0, 4, 0))
+	world.step(1)
+	check(not mover.is_on_floor())
 
 
 func test_godots_own_moving_bodies_block():

@@ -7,9 +7,10 @@ func test_scripts_and_the_console_share_one_set_of_values():
 	var changes = record(settings.value_changed)
 	equal(settings.get_value("world.gravity"), 20.32)
 	equal(settings.set_value("world.maxJumps", 99), OK)
+	var part = {"ok": true, "text": "world.gravity = 9.8 m/s²"}
 	equal(
 		world.execute("world.gravity 9.8; world.gravity"),
-		{"ok": true, "text": "world.gravity = 9.8 m/s²\n".repeat(2).trim_suffix("\n")}
+		{"ok": true, "text": part.text + "\n" + part.text, "parts": [part, part]}
 	)
 	equal(changes, [["world.maxJumps", 16], ["world.gravity", 9.8]])
 	equal(settings.set_value("world.nothing", 1), ERR_DOES_NOT_EXIST)

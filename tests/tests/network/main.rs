@@ -1,9 +1,15 @@
 //! Whole matches on the simulated network.
 
+mod abuse;
+mod bad_links;
 mod commands;
+mod crowds;
+mod decoders;
+mod joining;
 mod levels;
 mod operators;
 mod prediction;
+mod recordings;
 mod remotes;
 
 use glam::DVec2;

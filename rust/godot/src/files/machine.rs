@@ -1,8 +1,10 @@
 use super::{USER_FOLDER, read_file};
-use godot::classes::{DirAccess, FileAccess};
+use godot::classes::{DirAccess, FileAccess, ProjectSettings};
 use godot::prelude::*;
-use surefoot_session::limits::MAX_CONFIG_BYTES;
-use surefoot_session::{Folder, Machine};
+use std::fs::{self, File};
+use std::path::PathBuf;
+use surefoot_session::limits::{MAX_CONFIG_BYTES, MAX_RECORDING_BYTES};
+use surefoot_session::{Folder, Machine, NewFile};
 use surefoot_sim::map::MAX_MAP_BYTES;
 
 pub const GAME_CONFIGS: &str = "res://cfg";
@@ -17,6 +19,8 @@ impl GodotMachine {
     fn roots(&self, folder: Folder) -> Vec<String> {
         match folder {
             Folder::Configs => vec![format!("{USER_FOLDER}/cfg"), GAME_CONFIGS.into()],
+            Folder::Recordings => vec![format!("{USER_FOLDER}/recordings")],
+            Folder::Dumps => vec![format!("{USER_FOLDER}/dumps")],
             Folder::Maps => self.maps.iter().map(|root| root.strip_suffix('/').unwrap_or(root).into()).collect(),
         }
     }
@@ -28,8 +32,25 @@ impl Machine for GodotMachine {
             Some(self.roots(folder)).filter(|roots| !roots.is_empty()).ok_or("this world has no SurefootMap node")?;
         let path = roots.iter().map(|root| format!("{root}/{name}")).find(|path| FileAccess::file_exists(path));
         let path = path.ok_or_else(|| format!("there is no {name} in {}", roots.join(" or ")))?;
-        let bytes = read_file(&path, if folder == Folder::Maps { MAX_MAP_BYTES } else { MAX_CONFIG_BYTES })?;
-        Ok((path, bytes.to_vec()))
+        let limit = match folder {
+            Folder::Maps => MAX_MAP_BYTES,
+            Folder::Recordings => MAX_RECORDING_BYTES,
+            Folder::Configs | Folder::Dumps => MAX_CONFIG_BYTES,
+        };
+        read_file(&path, limit).map(|bytes| (path, bytes.to_vec()))
+    }
+
+    fn create(&self, folder: Folder, name: &str) -> Result<NewFile, String> {
+        let root = self.roots(folder).into_iter().next().unwrap_or_default();
+        let path = PathBuf::from(ProjectSettings::singleton().globalize_path(&root).to_string()).join(name);
+        match path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create_new(&path)) {
+            Ok(file) => Ok((path.display().to_string(), Box::new(file))),
+            Err(cause) => Err(format!("cannot create {}: {cause}", path.display())),
+        }
+    }
+
+    fn recent_errors(&self) -> Vec<String> {
+        crate::errors::recent()
     }
 
     fn list(&self, folder: Folder) -> Vec<String> {

@@ -34,6 +34,8 @@ const FULL_CHECKS: usize = 4;
 const RESTLESS_FRAMES: u64 = 30;
 /// It also glances at enough sources' layers and `disabled` switches to see them all in this many frames.
 const GLANCE_ROUND_FRAMES: usize = 12;
+/// A glance takes half a microsecond, so a very large level has longer rounds.
+const MAX_GLANCES: usize = 80;
 
 /// How hard an update looks for changes that nothing has announced.
 #[derive(Clone, Copy, PartialEq)]
@@ -145,7 +147,7 @@ impl Level {
         due.extend(moved.iter().chain(&self.restless).filter_map(|id| self.indices.get(id)));
         due.extend(turn(FULL_CHECKS));
         due.extend(
-            turn(count.div_ceil(GLANCE_ROUND_FRAMES))
+            turn(count.div_ceil(GLANCE_ROUND_FRAMES).min(MAX_GLANCES))
                 .filter(|&index| self.sources[index].is_current() && self.sources[index].looks_different()),
         );
         due.sort_unstable();

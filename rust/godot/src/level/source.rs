@@ -71,7 +71,7 @@ fn hash_transform(transform: Transform3D, hasher: &mut FxHasher) {
 
 fn glance(body: &CollisionObject3D, owners: &[u32]) -> u64 {
     let hasher = &mut FxHasher::default();
-    (body.get_collision_layer(), body.can_process()).hash(hasher);
+    body.get_collision_layer().hash(hasher);
     owners.iter().for_each(|&owner| (owner, body.is_shape_owner_disabled(owner)).hash(hasher));
     hasher.finish()
 }

@@ -5,7 +5,7 @@ use godot::prelude::*;
 use std::cell::RefCell;
 use std::rc::Weak;
 
-/// A hidden child that reports when its parent, or anything above that, moves. Godot has no signal for it.
+/// A hidden child that reports when its parent, or anything above that, moves or is disabled.
 #[derive(GodotClass)]
 #[class(init, internal, base = Node3D)]
 struct SurefootTripwire {
@@ -17,7 +17,8 @@ struct SurefootTripwire {
 #[godot_api]
 impl INode3D for SurefootTripwire {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if what == Node3DNotification::TRANSFORM_CHANGED
+        use Node3DNotification as Note;
+        if matches!(what, Note::TRANSFORM_CHANGED | Note::DISABLED | Note::ENABLED)
             && let Some((source, list)) = &self.report
         {
             list.upgrade().inspect(|list| list.borrow_mut().push(*source));

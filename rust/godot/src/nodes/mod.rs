@@ -2,6 +2,7 @@
 
 pub mod camera;
 pub mod command;
+mod dedicated;
 pub mod loose;
 pub mod map;
 pub mod map_scene;

@@ -1,8 +1,8 @@
-//! A running game's end of the editor's dock. The dock talks to the world that entered the tree last.
+//! A running game's end of the editor's dock, and its monitors. Both are of the world that entered the tree last.
 
 use super::Runtime;
 use crate::listings;
-use godot::classes::{EngineDebugger, Os};
+use godot::classes::{EngineDebugger, Os, Performance};
 use godot::prelude::*;
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
@@ -20,27 +20,42 @@ pub fn send(message: &str, arguments: &VarArray) {
     }
 }
 
+fn newest() -> Option<Rc<Runtime>> {
+    WORLDS.with_borrow(|worlds| worlds.last()?.upgrade())
+}
+
+fn monitors(runtime: &Runtime) -> Vec<String> {
+    runtime.session.borrow().history().iter().map(|series| format!("Surefoot/{}", series.name)).collect()
+}
+
 pub fn attach(runtime: &Rc<Runtime>) {
-    let mut debugger = EngineDebugger::singleton();
-    if debugger.is_active() {
-        WORLDS.with_borrow_mut(|worlds| worlds.push(Rc::downgrade(runtime)));
-        if !debugger.has_capture(CAPTURE) {
-            debugger.register_message_capture(CAPTURE, &Callable::from_fn(CAPTURE, receive));
+    let is_first = newest().is_none();
+    WORLDS.with_borrow_mut(|worlds| worlds.push(Rc::downgrade(runtime)));
+    if is_first {
+        for (index, name) in monitors(runtime).iter().enumerate() {
+            let latest = move |_: &[&Variant]| {
+                newest().and_then(|it| it.session.borrow().history()[index].samples.back().copied()).unwrap_or(0.0)
+            };
+            Performance::singleton().add_custom_monitor(name, &Callable::from_fn("monitor", latest));
+        }
+        if EngineDebugger::singleton().is_active() {
+            EngineDebugger::singleton().register_message_capture(CAPTURE, &Callable::from_fn(CAPTURE, receive));
         }
     }
 }
 
 pub fn detach(runtime: &Runtime) {
-    let is_last = WORLDS.with_borrow_mut(|worlds| {
-        worlds.extract_if(.., |it| std::ptr::eq(it.as_ptr(), runtime)).count() > 0 && worlds.is_empty()
-    });
-    if is_last {
-        EngineDebugger::singleton().unregister_message_capture(CAPTURE);
+    WORLDS.with_borrow_mut(|worlds| worlds.retain(|it| !std::ptr::eq(it.as_ptr(), runtime)));
+    if newest().is_none() {
+        monitors(runtime).iter().for_each(|name| Performance::singleton().remove_custom_monitor(name));
+        if EngineDebugger::singleton().has_capture(CAPTURE) {
+            EngineDebugger::singleton().unregister_message_capture(CAPTURE);
+        }
     }
 }
 
 fn receive(arguments: &[&Variant]) -> bool {
-    let (Some(runtime), [message, data]) = (WORLDS.with_borrow(|worlds| worlds.last()?.upgrade()), arguments) else {
+    let (Some(runtime), [message, data]) = (newest(), arguments) else {
         return true;
     };
     let line: GString = data.try_to::<AnyArray>().ok().and_then(|data| data.get(0)?.try_to().ok()).unwrap_or_default();

@@ -2,12 +2,13 @@ use super::Runtime;
 use crate::devices::key_name;
 use crate::files::has_console;
 use godot::classes::input::MouseMode;
+use godot::classes::node::ProcessMode;
 use godot::classes::{Input, InputEvent, InputEventMouseMotion};
 use godot::prelude::*;
 use std::rc::{Rc, Weak};
 
-/// A world's hidden child. It holds the spawned players, and takes the callbacks that a game's script on the world
-/// would otherwise override.
+/// A world's hidden child. It takes the callbacks that a game's script on the world would otherwise override, and goes
+/// on while the tree is paused.
 #[derive(GodotClass)]
 #[class(init, internal, base = Node3D)]
 pub struct SurefootDriver {
@@ -22,9 +23,8 @@ impl SurefootDriver {
         /// Ahead of a game's own nodes, so that they see this frame's positions.
         const PROCESS_PRIORITY: i32 = -100;
         let mut driver = Gd::from_init_fn(|base| Self { runtime: Rc::downgrade(runtime), mouse: Vector2::ZERO, base });
-        driver.set_name("Players");
+        driver.set_process_mode(ProcessMode::ALWAYS);
         driver.set_process_priority(PROCESS_PRIORITY);
-        runtime.driver.set(Some(driver.instance_id()));
         driver
     }
 }

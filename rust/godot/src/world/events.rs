@@ -60,6 +60,7 @@ impl Runtime {
                 };
                 if is_server {
                     self.awaiting_pawns.borrow_mut().push(player);
+                    self.visibility.update(|old| old.stale());
                 } else if is_self {
                     self.emit("connected", &[]);
                 }
@@ -96,6 +97,9 @@ impl Runtime {
             Event::Respawned(pawn) => self.respawn(pawn),
             Event::LoadMap(path) => self.load_map(&path),
             Event::Drop(player) => self.transport.borrow_mut().dismiss(player),
+            Event::Interrupted => self.emit("interrupted", &[]),
+            Event::Recovered => self.emit("recovered", &[]),
+            Event::Quit => self.quit(),
             Event::Ended(reason) => {
                 self.close_connection();
                 self.dispatch_events();

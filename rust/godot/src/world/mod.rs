@@ -1,14 +1,18 @@
 //! The world node, and what runs behind it.
 
+mod connection;
 pub mod debugger;
 mod driver;
+mod enet;
 mod events;
+mod lan;
 mod movers;
 mod node;
 mod runtime;
 mod setup;
 mod spawning;
 mod transport;
+mod visibility;
 
 pub use node::SurefootWorld;
 pub use runtime::Runtime;

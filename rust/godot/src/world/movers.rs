@@ -67,7 +67,11 @@ impl Movers {
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = Gd<CharacterMover>> {
-        self.bound.values().filter(|bound| bound.is_present()).map(|bound| bound.node.clone())
+        self.pawns_and_nodes().map(|(_, node)| node)
+    }
+
+    pub fn pawns_and_nodes(&self) -> impl Iterator<Item = (PawnId, Gd<CharacterMover>)> {
+        self.bound.iter().filter(|(_, bound)| bound.is_present()).map(|(&pawn, bound)| (pawn, bound.node.clone()))
     }
 
     pub fn info(&self, pawn: PawnId) -> Option<&PawnInfo> {

@@ -1,6 +1,6 @@
 use super::Runtime;
 use super::driver::SurefootDriver;
-use crate::convert::describe;
+use crate::convert::{describe, variant};
 use crate::listings;
 use crate::nodes::loose::Scenes;
 use crate::nodes::mover::CharacterMover;
@@ -38,6 +38,10 @@ pub struct SurefootWorld {
     /// with any of `scene` (a `PackedScene`), `position` (a global `Vector3`) and `yaw`.
     #[var]
     pub(super) spawn_callback: Callable,
+    /// Called on the server as `(player_id, mover)`, about ten times a second for each pair. If it returns `false`, that
+    /// player is told nothing of where the mover is.
+    #[var]
+    pub(super) visibility_filter: Callable,
 
     #[export_group(name = "Console")]
     /// Loads and saves the player's preferences, binds and key pair under `user://surefoot`, and runs `autoexec.cfg`.
@@ -67,6 +71,7 @@ impl INode3D for SurefootWorld {
             local_player: true,
             network_id: 0,
             spawn_callback: Callable::invalid(),
+            visibility_filter: Callable::invalid(),
             save_preferences: false,
             locked: PackedStringArray::new(),
             hidden: PackedStringArray::new(),
@@ -81,9 +86,13 @@ impl INode3D for SurefootWorld {
         let runtime = self.runtime.clone();
         match what {
             Node3DNotification::ENTER_TREE => {
-                if runtime.driver().is_none() {
-                    let driver = SurefootDriver::new(&runtime);
-                    self.base_mut().add_child_ex(&driver).internal(InternalMode::FRONT).done();
+                if runtime.holder().is_none() {
+                    let mut holder = Node3D::new_alloc();
+                    holder.set_name("Players");
+                    runtime.holder.set(Some(holder.instance_id()));
+                    for child in [holder, SurefootDriver::new(&runtime).upcast()] {
+                        self.base_mut().add_child_ex(&child).internal(InternalMode::FRONT).done();
+                    }
                 }
                 runtime.enter_tree(&self.base());
             }
@@ -119,6 +128,14 @@ impl SurefootWorld {
     #[signal]
     fn connected();
 
+    /// On a client: nothing has come from the server for a second. `recovered` or `disconnected` follows.
+    #[signal]
+    fn interrupted();
+
+    /// On a client: the server is heard again.
+    #[signal]
+    fn recovered();
+
     /// On a client: joining failed or the session ended, for a reason in plain words. The world is offline again.
     #[signal]
     fn disconnected(reason: GString);
@@ -139,6 +156,21 @@ impl SurefootWorld {
     #[func(gd_self)]
     fn leave(this: Gd<Self>) {
         runtime(&this).leave();
+    }
+
+    /// Asks who hosts this game on the local network, from the address in `server.bind`. Call it every second or two.
+    #[func(gd_self)]
+    fn search_lan(this: Gd<Self>) -> Error {
+        let runtime = current(&this);
+        let asked = runtime.lan.borrow_mut().search(&runtime.session.borrow().settings().server.bind);
+        asked.map_or(Error::ERR_CANT_CREATE, |()| Error::OK)
+    }
+
+    /// The games that have answered `search_lan` of late: each one's `address`, `port`, `name`, `map`, `players`,
+    /// `max_players` and whether it `needs_password`.
+    #[func(gd_self)]
+    fn get_lan_games(this: Gd<Self>) -> Array<VarDictionary> {
+        runtime(&this).lan.borrow_mut().games()
     }
 
     /// Whether it is the authority, which an offline world is too.
@@ -179,6 +211,12 @@ impl SurefootWorld {
     #[func(gd_self)]
     fn get_preferences(this: Gd<Self>) -> Array<VarDictionary> {
         listings::preferences(&current(&this).session.borrow())
+    }
+
+    /// One preference's value, or `null` if there is none of that name.
+    #[func(gd_self)]
+    fn get_preference(this: Gd<Self>, name: GString) -> Variant {
+        current(&this).session.borrow().prefs().get(&name.to_string()).map(variant).unwrap_or_default()
     }
 
     /// The pawn of the player at this machine, or `null`. Without a `player_scene`, it is the first mover placed.
@@ -232,29 +270,17 @@ impl SurefootWorld {
     }
 
     /// Figures about this peer. `tick`, `corrections`, `baseline_adopts`, `bytes_sent`, `bytes_received` and
-    /// `packets_refused` are totals. A client adds `round_trip` in seconds and `loss` from 0 to 1, and a server
-    /// `state_hash`.
+    /// `packets_refused` are totals, as are the `correction_causes` by name. `round_trip` is in seconds. A client adds
+    /// `loss` from 0 to 1, and a server `state_hash` and each player's `round_trips`.
     #[func(gd_self)]
     fn get_stats(this: Gd<Self>) -> VarDictionary {
-        let runtime = current(&this);
-        let session = runtime.session.borrow();
-        let totals = session.stats();
-        let mut stats = vdict! {
-            "tick" => session.tick().0 as i64,
-            "corrections" => totals.corrections as i64,
-            "baseline_adopts" => totals.baseline_adopts as i64,
-            "bytes_sent" => totals.bytes_sent as i64,
-            "bytes_received" => totals.bytes_received as i64,
-            "packets_refused" => totals.packets_refused as i64,
-        };
-        if let Some(client) = session.client() {
-            stats.set("round_trip", client.round_trip());
-            stats.set("loss", client.loss());
-        }
-        if let Some(server) = session.server() {
-            stats.set("state_hash", format!("{:016x}", server.state_hash()));
-        }
-        stats
+        listings::stats(&current(&this).session.borrow())
+    }
+
+    /// The last 30 seconds of each figure that the overlay draws, by name: four samples a second, oldest first.
+    #[func(gd_self)]
+    fn get_stats_history(this: Gd<Self>) -> VarDictionary {
+        listings::history(&runtime(&this).session.borrow())
     }
 }
 

@@ -3,27 +3,31 @@
 //! Each part is borrowed for one call into the core at a time, and never while a signal is emitted or a node is made or
 //! moved. So a game's scripts can call back into the world from anywhere.
 
+use super::lan::Lan;
 use super::movers::Movers;
 use super::setup::Setup;
 use super::transport::{Role, Transport};
+use super::visibility::Visibility;
 use super::{SurefootWorld, debugger, new_session};
-use crate::convert::{affine, ancestor, describe};
+use crate::convert::{affine, ancestor};
 use crate::devices::{Reading, Rebinding};
-use crate::level::{Changes, Level, Poll, Update};
+use crate::level::{Changes, Connection, Level, Poll, Update};
 use crate::nodes::command::ConsoleCommand;
 use crate::nodes::preference::ConsolePreference;
 use crate::nodes::settings::WorldSettings;
-use godot::global::Error;
+use godot::classes::Engine;
 use godot::prelude::*;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::time::Instant;
 use surefoot_session::{PlaceId, PlayerId, Reply, Session};
 use surefoot_sim::level::Motion;
 
 pub struct Runtime {
-    world: InstanceId,
-    pub(super) driver: Cell<Option<InstanceId>>,
+    pub(super) world: InstanceId,
+    /// The node that spawned players go below.
+    pub(super) holder: Cell<Option<InstanceId>>,
     pub session: Rc<RefCell<Session>>,
     pub changes: Changes,
     pub commands: RefCell<BTreeMap<String, Gd<ConsoleCommand>>>,
@@ -34,17 +38,25 @@ pub struct Runtime {
     pub(super) movers: RefCell<Movers>,
     pub(super) transport: RefCell<Transport>,
     pub(super) level: RefCell<Level>,
+    pub(super) lan: RefCell<Lan>,
+    pub(super) visibility: Cell<Visibility>,
+    /// Hears the whole tree go, which is after this world has.
+    quitting: RefCell<Option<Connection>>,
     /// Players who have joined and have yet to be given a pawn.
     pub(super) awaiting_pawns: RefCell<Vec<PlayerId>>,
     /// A frame or step is under way. A script that it calls must not start another.
     busy: Cell<bool>,
+    last_frame: Cell<Instant>,
 }
 
 impl Runtime {
     pub(super) fn new(world: InstanceId) -> Rc<Self> {
         Rc::new(Self {
             world,
-            driver: Cell::new(None),
+            holder: Cell::new(None),
+            lan: RefCell::default(),
+            visibility: Cell::default(),
+            quitting: RefCell::default(),
             session: Rc::new(new_session().into()),
             changes: Changes::default(),
             commands: RefCell::default(),
@@ -57,6 +69,7 @@ impl Runtime {
             level: RefCell::default(),
             awaiting_pawns: RefCell::default(),
             busy: Cell::new(false),
+            last_frame: Instant::now().into(),
         })
     }
 
@@ -72,14 +85,18 @@ impl Runtime {
             .filter(|world| world.is_inside_tree() && world.is_node_ready())
     }
 
-    pub(super) fn driver(&self) -> Option<Gd<Node3D>> {
-        Gd::try_from_instance_id(self.driver.get()?).ok()
+    pub(super) fn holder(&self) -> Option<Gd<Node3D>> {
+        Gd::try_from_instance_id(self.holder.get()?).ok()
     }
 
     pub(super) fn enter_tree(self: &Rc<Self>, world: &Node3D) {
         debugger::attach(self);
         // Its descendants enter after it, so they are all heard.
         self.changes.listen(&world.get_tree());
+        let runtime = Rc::downgrade(self);
+        let say_goodbye = move |_: &[&Variant]| runtime.upgrade().into_iter().for_each(|it| it.dismiss_guests());
+        *self.quitting.borrow_mut() =
+            world.get_tree().get_root().map(|root| Connection::new(&root, "tree_exiting", say_goodbye));
     }
 
     pub(super) fn exit_tree(&self) {
@@ -92,16 +109,6 @@ impl Runtime {
             self.go_offline();
         }
         self.transport.borrow_mut().detach();
-    }
-
-    /// Ends hosting or being a client, and sends the goodbyes if the connection is still there.
-    fn go_offline(&self) {
-        let was_client = self.session.borrow().client().is_some();
-        self.session.borrow_mut().leave();
-        self.transport.borrow_mut().flush(&self.session, 0.0);
-        if was_client {
-            self.install(self.level.borrow().everything());
-        }
     }
 
     /// Runs `work` unless the world is not ready or is in the middle of something. Returns whether it ran.
@@ -119,7 +126,7 @@ impl Runtime {
     }
 
     /// Takes in what scripts have done, without letting time pass.
-    pub(super) fn catch_up(&self) {
+    pub fn catch_up(&self) {
         self.exclusively(|world| self.take_in(world, Poll::Not));
     }
 
@@ -148,7 +155,7 @@ impl Runtime {
         }
     }
 
-    fn install(&self, Update { edits, spawns, movers }: Update) {
+    pub(super) fn install(&self, Update { edits, spawns, movers }: Update) {
         self.movers.borrow_mut().note_placed(movers);
         if let Some(server) = self.session.borrow_mut().server_mut() {
             spawns.into_iter().for_each(|spawns| server.set_spawn_points(PlaceId::DEFAULT, spawns));
@@ -158,45 +165,41 @@ impl Runtime {
         }
     }
 
-    fn follow_connection(&self, world: &Gd<SurefootWorld>) {
-        let network_id = world.bind().network_id;
-        let Some(change) = self.transport.borrow_mut().follow(world.get_multiplayer(), network_id, &self.session)
-        else {
-            return;
-        };
-        if change.was != Role::Offline || self.session.borrow().is_hosting() {
-            self.go_offline();
-        }
-        self.transport.borrow_mut().resume();
-        match change.role {
-            Role::Offline => {}
-            Role::Host => self.session.borrow_mut().host(),
-            Role::Client => self.session.borrow_mut().join(self.transport.borrow().address()),
-        }
-        if let Some(reason) = change.lost_because {
-            self.dispatch_events();
-            self.emit("disconnected", &[reason.to_variant()]);
-        }
-    }
-
     pub(super) fn frame(&self, seconds: f64, mouse: Vector2) {
         self.exclusively(|world| {
+            let start = Instant::now();
             self.take_in(world, Poll::Frame);
             let Some(world) = self.world() else { return };
+            // A shared world keeps real time, whatever one machine does to its own.
+            let is_shared = self.transport.borrow().role() != Role::Offline;
+            let seconds = if is_shared { self.real_seconds(seconds) } else { seconds };
             self.rebinding.borrow_mut().follow(&self.session.borrow().settings().client);
             if let Some(viewport) = world.get_viewport().filter(|_| self.movers.borrow().any_reads_devices()) {
-                let reading = Reading::take(&viewport, mouse, &self.session.borrow().settings().client, seconds);
+                let take = || Reading::take(&viewport, mouse, &self.session.borrow().settings().client, seconds);
+                let reading = if world.can_process() { take() } else { Reading::default() };
                 self.movers.borrow_mut().read_devices(reading, &mut self.session.borrow_mut());
             }
             self.apply_requests(&world);
-            if world.bind().auto_step || self.transport.borrow().role() != Role::Offline {
+            self.filter_visibility(&world, seconds);
+            let Some(world) = self.world() else { return };
+            if is_shared || (world.bind().auto_step && world.can_process()) {
                 self.session.borrow_mut().advance(seconds);
             }
             self.transport.borrow_mut().flush(&self.session, seconds);
+            self.lan
+                .borrow_mut()
+                .answer(&self.session.borrow(), || (self.transport.borrow().bound.clone(), self.port()));
             self.save(false);
             self.present(&world);
+            self.session.borrow_mut().count_work(start.elapsed().as_secs_f64());
             self.dispatch_events();
         });
+    }
+
+    fn real_seconds(&self, scaled: f64) -> f64 {
+        let (since_last, scale) =
+            (self.last_frame.replace(Instant::now()).elapsed(), Engine::singleton().get_time_scale());
+        if scale > 0.0 { scaled / scale } else { since_last.as_secs_f64() }
     }
 
     pub(super) fn step(&self, ticks: i64) -> Result<(), String> {
@@ -228,7 +231,7 @@ impl Runtime {
         if ran { result } else { Err("the world is not ready, or is in the middle of a tick".into()) }
     }
 
-    pub(super) fn execute(&self, line: &str) -> Reply {
+    pub fn execute(&self, line: &str) -> Reply {
         self.catch_up();
         let reply = self.session.borrow_mut().execute(line);
         self.announce();
@@ -265,48 +268,5 @@ impl Runtime {
         }
         let placements = self.movers.borrow_mut().update(&self.session.borrow(), &to_global);
         placements.into_iter().for_each(|placement| placement.apply());
-    }
-
-    pub(super) fn host(&self, port: i64, bind_address: &GString) -> Error {
-        self.connect("host", |transport, api| transport.host(api, port, bind_address))
-    }
-
-    pub(super) fn join(&self, address: &GString, port: i64) -> Error {
-        self.connect("join", |transport, api| transport.join(api, address, port))
-    }
-
-    fn connect(
-        &self,
-        what: &str,
-        open: impl FnOnce(&mut Transport, Gd<godot::classes::MultiplayerApi>) -> Result<(), (Error, String)>,
-    ) -> Error {
-        let world = Gd::<Node>::from_instance_id(self.world);
-        self.close_connection();
-        let result = match world.get_multiplayer() {
-            Some(api) => open(&mut self.transport.borrow_mut(), api),
-            None => Err((Error::ERR_UNCONFIGURED, "the world is not in the scene tree".into())),
-        };
-        self.catch_up();
-        result.map_or_else(
-            |(error, cause)| {
-                tracing::error!("{} cannot {what}: {cause}", describe(&world));
-                error
-            },
-            |()| Error::OK,
-        )
-    }
-
-    pub(super) fn leave(&self) {
-        self.close_connection();
-        self.catch_up();
-    }
-
-    pub(super) fn close_connection(&self) {
-        if self.transport.borrow().role() != Role::Offline {
-            self.go_offline();
-        }
-        let api = Gd::<Node>::try_from_instance_id(self.world).ok().and_then(|world| world.get_multiplayer());
-        self.transport.borrow_mut().forget_peer();
-        api.into_iter().for_each(Transport::close);
     }
 }

@@ -199,10 +199,11 @@ impl Runtime {
 
     /// A spawned node has its identity and position before it enters the tree, so that its `_ready` can use them.
     fn attach(&self, pawn: PawnId, mut mover: Gd<CharacterMover>, info: PawnInfo) {
-        let Some((world, mut holder)) = self.world().zip(self.driver()) else { return };
+        let Some((world, mut holder)) = self.world().zip(self.holder()) else { return };
         let (to_global, player) = (world.get_global_transform(), info.player);
         let placement =
             self.movers.borrow_mut().bind(pawn, mover.clone(), info, &self.session.borrow(), &affine(to_global));
+        self.visibility.update(|old| old.stale());
         if !mover.is_inside_tree() {
             mover.set_name(&player.map_or(0, |player| player.0).to_string());
             mover.set_transform(to_global.affine_inverse() * placement.as_ref().map_or(to_global, |it| it.transform));

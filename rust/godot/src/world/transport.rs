@@ -6,19 +6,18 @@ use godot::classes::multiplayer_peer::{ConnectionStatus, TransferMode};
 use godot::classes::{
     ENetMultiplayerPeer, ENetPacketPeer, MultiplayerApi, MultiplayerPeer, OfflineMultiplayerPeer, SceneMultiplayer,
 };
-use godot::global::Error;
+
+use super::enet;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use surefoot_session::limits::MAX_PEERS;
+use std::time::{Duration, Instant};
+
 use surefoot_session::{PlayerId, Session};
 
 /// Our packets start with this byte, which no UTF-8 text or `var_to_bytes` does, and then the world's network id.
 const MARK: u8 = 0xf5;
-/// ENet gives up at its first retry after this, which is at 7.5 s.
-const JOIN_TIMEOUT_MS: i32 = 5000;
-const ENET_DEFAULT_RETRIES: i32 = 32;
 /// A dismissed peer has this many seconds to receive the reason and hang up.
 const DISMISSAL_SECONDS: f64 = 1.0;
 
@@ -48,14 +47,17 @@ pub struct Transport {
     switching: bool,
     was_connected: bool,
     /// Where `join` was asked to go.
-    destination: Option<String>,
+    pub destination: Option<String>,
+    /// The address that `host` was asked to listen on.
+    pub bound: String,
+    is_detached: bool,
     dismissed: Vec<(PlayerId, f64)>,
     /// ENet's own view of each connection.
     links: FxHashMap<PlayerId, Option<Gd<ENetPacketPeer>>>,
 }
 
-fn port(port: i64) -> Result<i32, (Error, String)> {
-    u16::try_from(port).map(i32::from).map_err(|_| (Error::ERR_INVALID_PARAMETER, format!("{port} is not a port")))
+fn is_up(peer: &Gd<MultiplayerPeer>) -> bool {
+    peer.get_connection_status() == ConnectionStatus::CONNECTED
 }
 
 impl Transport {
@@ -70,6 +72,13 @@ impl Transport {
         network_id: u8,
         session: &Rc<RefCell<Session>>,
     ) -> Option<RoleChange> {
+        if self.is_detached {
+            *self = Self {
+                destination: self.destination.take(),
+                bound: std::mem::take(&mut self.bound),
+                ..Self::default()
+            };
+        }
         let api = api.and_then(|api| api.try_cast::<SceneMultiplayer>().ok());
         if api != self.api || network_id != self.network_id {
             self.connections = api.as_ref().map(|api| Self::listen(api, network_id, session)).unwrap_or_default();
@@ -86,12 +95,15 @@ impl Transport {
             Some(_) => Role::Client,
         };
         if peer == self.peer && role == self.role {
-            self.was_connected |= peer.is_some_and(|peer| peer.get_connection_status() == ConnectionStatus::CONNECTED);
+            self.was_connected |= peer.as_ref().is_some_and(is_up);
             return None;
         }
         let was = std::mem::replace(&mut self.role, role);
         let lost_because = (was == Role::Client && role == Role::Offline).then(|| {
             match (self.was_connected, self.destination.take()) {
+                (true, _) if session.borrow().local_player().is_none() => {
+                    "The host closed the connection before it let this player in.".into()
+                }
                 (true, _) => "The connection to the host was lost.".into(),
                 (false, Some(destination)) => {
                     format!("Nothing answered at {destination}. Check the address, and that the port is open.")
@@ -107,7 +119,7 @@ impl Transport {
 
     /// Where a client reached its server, as far as the peer tells.
     pub fn address(&self) -> String {
-        let server = self.peer.clone().and_then(|peer| peer.try_cast::<ENetMultiplayerPeer>().ok()?.get_peer(1));
+        let server = self.peer.as_ref().and_then(|peer| enet::link(peer, PlayerId::HOST));
         let dialled = server.map(|server| format!("{}:{}", server.get_remote_address(), server.get_remote_port()));
         self.destination.clone().or(dialled).unwrap_or_default()
     }
@@ -123,7 +135,9 @@ impl Transport {
             Connection::new(api, "peer_packet", move |arguments| {
                 let bytes: PackedByteArray = arguments.get(1).and_then(|bytes| bytes.try_to().ok()).unwrap_or_default();
                 if let Some(bytes) = bytes.as_slice().strip_prefix(&[MARK, network_id]) {
-                    receiver.borrow_mut().handle_packet(id(arguments), bytes);
+                    let (start, mut session) = (Instant::now(), receiver.borrow_mut());
+                    session.handle_packet(id(arguments), bytes);
+                    session.count_work(start.elapsed().as_secs_f64());
                 }
             }),
             Connection::new(api, "peer_disconnected", move |arguments| {
@@ -133,18 +147,24 @@ impl Transport {
                 let peer = Gd::<SceneMultiplayer>::try_from_instance_id(weak_api)
                     .ok()
                     .and_then(|api| api.get_multiplayer_peer());
-                peer.and_then(|peer| peer.try_cast().ok()).inspect(|peer| tune(peer, id(arguments)));
+                peer.and_then(|peer| enet::link(&peer, id(arguments))).into_iter().for_each(enet::tune);
             }),
         ]
     }
 
+    /// The world has left the tree. It can still say goodbye, but hears nothing more.
     pub fn detach(&mut self) {
-        *self = Self::default();
+        (self.connections, self.is_detached) = (Vec::new(), true);
     }
 
     /// The game is closing the connection itself, so that is not reported as losing it.
-    pub fn forget_peer(&mut self) {
-        (self.peer, self.role, self.destination) = (None, Role::Offline, None);
+    pub fn release_peer(&mut self) -> Option<Leaving> {
+        (self.role, self.destination, self.bound) = (Role::Offline, None, String::new());
+        Some(Leaving { peer: self.peer.take()?, api: self.api.clone()? })
+    }
+
+    pub fn port(&self) -> Option<u16> {
+        Some(self.peer.clone()?.try_cast::<ENetMultiplayerPeer>().ok()?.get_host()?.get_local_port() as u16)
     }
 
     pub fn dismiss(&mut self, id: PlayerId) {
@@ -153,7 +173,6 @@ impl Transport {
 
     /// Sends what the session has queued. `seconds` have passed since the last call.
     pub fn flush(&mut self, session: &RefCell<Session>, seconds: f64) {
-        let is_up = |peer: &Gd<MultiplayerPeer>| peer.get_connection_status() == ConnectionStatus::CONNECTED;
         let mut api = self.api.clone().filter(|api| {
             !self.switching && api.get_multiplayer_peer() == self.peer && self.peer.as_ref().is_some_and(is_up)
         });
@@ -185,61 +204,39 @@ impl Transport {
 
     /// False for a peer that the game has begun to disconnect, which Godot still lists.
     fn is_listening(&mut self, id: PlayerId) -> bool {
-        let find = || self.peer.clone()?.try_cast::<ENetMultiplayerPeer>().ok()?.get_peer(id.0 as i32);
+        let find = || enet::link(self.peer.as_ref()?, id);
         self.links.entry(id).or_insert_with(find).as_ref().is_none_or(|link| link.get_state() == PeerState::CONNECTED)
-    }
-
-    pub fn host(
-        &mut self,
-        mut api: Gd<MultiplayerApi>,
-        number: i64,
-        bind_address: &GString,
-    ) -> Result<(), (Error, String)> {
-        if *bind_address != "*" && !bind_address.is_valid_ip_address() {
-            return Err((Error::ERR_INVALID_PARAMETER, format!("\"{bind_address}\" is not an IP address")));
-        }
-        let mut peer = ENetMultiplayerPeer::new_gd();
-        peer.set_bind_ip(bind_address);
-        // The session applies server.maxPlayers itself, so that it can tell a player why they were turned away.
-        match peer.create_server_ex(port(number)?).max_clients(MAX_PEERS as i32 / 2).done() {
-            Error::OK => api.set_multiplayer_peer(&peer),
-            error => return Err((error, format!("UDP port {number} is in use or not allowed"))),
-        }
-        Ok(())
-    }
-
-    pub fn join(&mut self, mut api: Gd<MultiplayerApi>, address: &GString, number: i64) -> Result<(), (Error, String)> {
-        let (mut peer, address) = (ENetMultiplayerPeer::new_gd(), address.strip_edges());
-        match peer.create_client(&address, port(number)?) {
-            Error::OK => api.set_multiplayer_peer(&peer),
-            error => return Err((error, format!("the address \"{address}\" with port {number} cannot be reached"))),
-        }
-        peer.get_peer(1)
-            .into_iter()
-            .for_each(|mut link| link.set_timeout(ENET_DEFAULT_RETRIES, JOIN_TIMEOUT_MS, JOIN_TIMEOUT_MS));
-        self.destination = Some(format!("{address}:{number}"));
-        Ok(())
-    }
-
-    pub fn close(mut api: Gd<MultiplayerApi>) {
-        if let Some(mut peer) =
-            api.get_multiplayer_peer().filter(|peer| peer.clone().try_cast::<OfflineMultiplayerPeer>().is_err())
-        {
-            api.set_multiplayer_peer(&OfflineMultiplayerPeer::new_gd());
-            peer.close();
-        }
     }
 }
 
-/// Stops ENet from dropping snapshots to ease congestion, and from taking a stall of a few seconds for a lost peer.
-fn tune(peer: &Gd<ENetMultiplayerPeer>, id: PlayerId) {
-    const THROTTLE_INTERVAL_MS: i32 = 5000;
-    const TIMEOUT_MS: (i32, i32) = (15_000, 30_000);
-    // A client is told of other clients too, but has a link only to the server.
-    if (peer.get_unique_id() == 1 || id == PlayerId::HOST)
-        && let Some(mut link) = peer.get_peer(id.0 as i32)
-    {
-        link.throttle_configure(THROTTLE_INTERVAL_MS, 32, 0);
-        link.set_timeout(ENET_DEFAULT_RETRIES, TIMEOUT_MS.0, TIMEOUT_MS.1);
+/// A host's peer, with the clients that have just been told goodbye.
+pub struct Leaving {
+    api: Gd<SceneMultiplayer>,
+    peer: Gd<MultiplayerPeer>,
+}
+
+impl Leaving {
+    /// Closing at once would make ENet discard a goodbye that it has not yet handed over. This waits instead of working
+    /// in the background, so that the port is free afterwards and the process may end.
+    pub fn close(mut self) {
+        const PATIENCE: Duration = Duration::from_millis(300);
+        let (ids, start) = (self.api.get_peers(), Instant::now());
+        if self.api.get_multiplayer_peer().as_ref() != Some(&self.peer) || !is_up(&self.peer) {
+            return;
+        }
+        self.api.set_multiplayer_peer(&OfflineMultiplayerPeer::new_gd());
+        let mut links: Vec<_> =
+            ids.as_slice().iter().filter_map(|&id| enet::link(&self.peer, PlayerId(id as u32))).collect();
+        links.iter_mut().filter(|link| link.is_active()).for_each(|link| link.peer_disconnect_later());
+        let gone = Rc::new(Cell::new(0));
+        let counter = gone.clone();
+        let _counting = Connection::new(&self.peer, "peer_disconnected", move |_| counter.set(counter.get() + 1));
+        while gone.get() < ids.len() && start.elapsed() < PATIENCE && is_up(&self.peer) {
+            self.peer.poll();
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        // One that is too busy to answer will still find the goodbye waiting.
+        links.iter_mut().filter(|link| link.is_active()).for_each(|link| link.reset());
+        self.peer.close();
     }
 }

@@ -4,7 +4,7 @@ use super::Client;
 use crate::ClientPrefs;
 use crate::identity::Challenge;
 use crate::limits::MAX_KNOWN_SERVERS;
-use crate::protocol::{FromClient, Hello, display_name};
+use crate::protocol::{FromClient, Hello, MOVEMENT, OWNER, display_name, schema};
 use surefoot_prefs::{SavedEdit, Shelf, Value};
 
 impl Client {
@@ -14,7 +14,10 @@ impl Client {
         let (public_key, password_proof) = (self.common.identity.public_key(), challenge.password_proof(&password));
         self.challenge = Some(challenge);
         let saved = &self.common.console.saved;
-        if self.known_address().is_none() && saved.entries(&Shelf::Servers).count() < MAX_KNOWN_SERVERS {
+        if self.playback.is_none()
+            && self.known_address().is_none()
+            && saved.entries(&Shelf::Servers).count() < MAX_KNOWN_SERVERS
+        {
             self.trust();
         }
         let (signature, input) = (self.signature(0, ""), self.input_section.clone());
@@ -22,6 +25,8 @@ impl Client {
             name: display_name(&name),
             scale,
             input,
+            state: schema().0.swap_remove(OWNER),
+            movement: *MOVEMENT,
             public_key,
             signature,
             password_proof,

@@ -1,11 +1,10 @@
 //! The client's copy of its place, kept equal to the server's.
 
-use crate::protocol::Manifest;
-use rustc_hash::FxHashMap;
+use crate::protocol::{Manifest, Shapes};
 use std::collections::VecDeque;
 use surefoot_sim::Tick;
 use surefoot_sim::collision::Place;
-use surefoot_sim::level::{ColliderId, Edit, Shape, ShapeId, SharedShape};
+use surefoot_sim::level::{ColliderId, Edit, ShapeId, SharedShape};
 use surefoot_wire::WireError;
 
 /// With more batches than this waiting for their snapshots, the oldest takes effect at once.
@@ -13,7 +12,7 @@ const MAX_WAITING_BATCHES: usize = 256;
 
 struct Batch {
     tick: Tick,
-    shapes: FxHashMap<ShapeId, SharedShape>,
+    shapes: Shapes,
     edits: Vec<Edit<ShapeId>>,
 }
 
@@ -22,13 +21,13 @@ pub(super) struct Level {
     /// The colliders of the manifest that the server has yet to answer, in its order.
     listed: Vec<ColliderId>,
     /// Shapes that came for the next batch.
-    shapes: FxHashMap<ShapeId, SharedShape>,
+    pub shapes: Shapes,
     waiting: VecDeque<Batch>,
 }
 
 impl Level {
     pub fn new(place: Place) -> Self {
-        Self { place, listed: Vec::new(), shapes: FxHashMap::default(), waiting: VecDeque::new() }
+        Self { place, listed: Vec::new(), shapes: Shapes::default(), waiting: VecDeque::new() }
     }
 
     pub fn manifest(&mut self, visit: u8) -> Manifest {
@@ -36,12 +35,6 @@ impl Level {
         self.listed = self.place.colliders().map(|collider| collider.id).collect();
         let colliders = self.place.colliders().map(|collider| collider.digest()).collect();
         Manifest { visit, colliders, shapes: self.place.shapes().map(SharedShape::id).collect() }
-    }
-
-    pub fn add_shape(&mut self, shape: Shape) -> Result<(), WireError> {
-        let shape = shape.share().map_err(|cause| WireError::Malformed(format!("a shape cannot be used: {cause}")))?;
-        self.shapes.insert(shape.id(), shape);
-        Ok(())
     }
 
     /// Takes the answer to the manifest.
@@ -61,20 +54,7 @@ impl Level {
         loop {
             let is_full = self.waiting.len() > MAX_WAITING_BATCHES;
             let Some(batch) = self.waiting.pop_front_if(|batch| is_full || batch.tick <= tick) else { return Ok(()) };
-            let edits = batch.edits.into_iter().map(|edit| {
-                Ok(match edit {
-                    Edit::Put(collider) => {
-                        let shape = batch.shapes.get(&collider.shape).or(self.place.shape(collider.shape)).cloned();
-                        Edit::Put(
-                            collider
-                                .with_shape(shape.ok_or(WireError::Malformed("a collider's shape is missing".into()))?),
-                        )
-                    }
-                    Edit::Move(id, transform) => Edit::Move(id, transform),
-                    Edit::Remove(id) => Edit::Remove(id),
-                })
-            });
-            let edits = edits.collect::<Result<Vec<_>, WireError>>()?;
+            let edits = batch.shapes.resolve(batch.edits, &self.place)?;
             // What is refused here was refused by the server too.
             self.place.apply(edits.into_iter(), batch.tick);
         }

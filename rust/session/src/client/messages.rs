@@ -4,7 +4,7 @@ use super::remote::Remote;
 use super::snapshots::Decoder;
 use super::{Client, Known};
 use crate::limits::{MAX_PAWNS, MAX_PEERS};
-use crate::protocol::{FromClient, FromServer, display_name};
+use crate::protocol::{FromClient, FromServer, display_name, level_digest};
 use crate::{Event, PawnId, PawnInfo};
 use surefoot_wire::WireError;
 use surefoot_wire::message::{self, MAX_MESSAGE_BYTES};
@@ -44,8 +44,13 @@ impl Client {
                 let manifest = self.level.manifest(visit);
                 self.send(&FromClient::Manifest(manifest));
             }
-            FromServer::Shape(shape) => self.level.add_shape(shape)?,
-            FromServer::Level { stale, edits } => self.level.correct(&stale, edits)?,
+            FromServer::Shape(shape) => self.level.shapes.add(shape)?,
+            FromServer::Level { stale, edits, digest } => {
+                self.level.correct(&stale, edits)?;
+                if level_digest(&self.level.place) != digest {
+                    self.end("This game could not build the same collision as the server's. Use the same version of the game.".into());
+                }
+            }
             FromServer::Edits { tick, edits } => {
                 self.level.queue(tick, edits);
                 self.level.catch_up(self.decoder.as_ref().and_then(Decoder::newest).unwrap_or_default() + 1)?;

@@ -11,10 +11,10 @@ mod snapshots;
 
 use crate::common::{Allowance, Common};
 use crate::identity::Challenge;
-use crate::limits::{INPUT_RATE, MAX_CATCH_UP_SECONDS};
+use crate::limits::{INPUT_RATE, INTERRUPTION_SECONDS, MAX_CATCH_UP_SECONDS};
 use crate::protocol::{Channel, FromClient, InputPacket, PROTOCOL, Packet, Record};
 use crate::settings::Overrides;
-use crate::{Appearance, ClientPrefs, Controls, Event, PawnId, PawnInfo, PlayerId};
+use crate::{Appearance, ClientPrefs, Controls, Event, PawnId, PawnInfo, PlayerId, Session};
 use clock::{Clock, Timing};
 use level::Level;
 use link::Link;
@@ -66,6 +66,14 @@ pub struct Client {
     input_allowance: Allowance,
     /// The newest input and snapshot that the server has been told of, and when.
     reported: (Tick, Option<Tick>, f64),
+    /// When its clock last jumped.
+    jumped_at: f64,
+    /// Seconds since the server was heard, not counting this machine's own stalls.
+    silence: f64,
+    /// When it gives up on a world that has never answered.
+    pub(crate) deadline: f64,
+    /// The server, if that is a recording.
+    pub(crate) playback: Option<Session>,
     ended: bool,
 }
 
@@ -95,6 +103,10 @@ impl Client {
             predictor: None,
             input_allowance: Allowance::FULL,
             reported: (Tick(0), None, 0.0),
+            jumped_at: f64::NEG_INFINITY,
+            silence: 0.0,
+            deadline: f64::INFINITY,
+            playback: None,
             ended: false,
             common,
         }
@@ -157,6 +169,9 @@ impl Client {
         if from != PlayerId::HOST || self.ended {
             return Ok(());
         }
+        if std::mem::take(&mut self.silence) >= INTERRUPTION_SECONDS {
+            self.common.events.push_back(Event::Recovered);
+        }
         match packet {
             Packet::Pong { nonce, serial, tick } => {
                 if self.link.handle_pong(nonce, serial, tick, self.common.now) {
@@ -173,7 +188,18 @@ impl Client {
         }
     }
 
-    fn end(&mut self, reason: String) {
+    fn notice_silence(&mut self, seconds: f64) {
+        if self.link.server_nonce.is_none() && self.common.now > self.deadline {
+            self.end(
+                "The host is there, but no world answers. It may be another game, or have another network_id.".into(),
+            );
+        } else if self.player.is_some() && self.silence < INTERRUPTION_SECONDS {
+            self.silence += seconds;
+            self.common.events.extend((self.silence >= INTERRUPTION_SECONDS).then_some(Event::Interrupted));
+        }
+    }
+
+    pub(crate) fn end(&mut self, reason: String) {
         if !std::mem::replace(&mut self.ended, true) {
             self.common.events.push_back(Event::Ended(reason));
         }
@@ -203,6 +229,7 @@ impl Client {
         }
         self.refresh();
         let (seconds, timing) = (seconds.min(MAX_CATCH_UP_SECONDS), self.timing());
+        self.notice_silence(seconds);
         self.clock.iter_mut().for_each(|clock| clock.advance(seconds, timing));
         self.apply_newest_snapshot();
         self.predict();
@@ -229,6 +256,7 @@ impl Client {
     fn predict(&mut self) {
         let timing = self.timing();
         while let Some(tick) = self.clock.as_mut().and_then(|clock| clock.poll_tick(timing)) {
+            self.common.stats.ticks_run += 1;
             if let Some((predictor, mut scene)) = self.predicting() {
                 predictor.predict(tick, &mut scene);
             }
@@ -268,7 +296,8 @@ impl Client {
             return;
         }
         let count = clock.inputs_worth_sending(self.reported.0, self.timing());
-        let (state_hash, inputs) = self.predictor.as_ref().map(|predictor| predictor.report(count)).unwrap_or_default();
+        let inputs = self.predictor.as_ref().map(|predictor| predictor.newest_inputs(count)).unwrap_or_default();
+        let state_hash = self.state().map_or(0, |state| decoder.hasher.hash(state, 0) as u16);
         let claim = self.state().filter(|_| self.common.settings.server.forgiveness > 0.0).map(|state| state.position);
         let packet = InputPacket {
             claim,
@@ -280,7 +309,9 @@ impl Client {
             inputs,
         };
         self.reported = (clock.tick, acknowledged, now);
-        self.common.send_bytes(PlayerId::HOST, packet.encode(&self.input_section), false);
+        let bytes = packet.encode(&self.input_section);
+        self.common.stats.input_bytes += bytes.len() as u64;
+        self.common.send_bytes(PlayerId::HOST, bytes, false);
     }
 
     pub(crate) fn own_pawn(&self) -> Option<PawnId> {

@@ -2,7 +2,7 @@
 
 use crate::body::Body;
 use crate::limits::MAX_LEAD_TICKS;
-use crate::protocol::{Record, stand_in, state_hash};
+use crate::protocol::{Record, stand_in};
 use crate::{Appearance, PawnId};
 use glam::DVec3;
 use std::collections::VecDeque;
@@ -138,9 +138,16 @@ impl Predictor {
         }
     }
 
-    /// The hash of the present state, and up to `count` inputs, newest first.
-    pub fn report(&self, count: usize) -> (u16, Vec<Input>) {
-        (state_hash(&self.body.state), self.frames.iter().rev().take(count).map(|frame| frame.input).collect())
+    /// Up to `count`, newest first.
+    pub fn newest_inputs(&self, count: usize) -> Vec<Input> {
+        self.frames.iter().rev().take(count).map(|frame| frame.input).collect()
+    }
+
+    pub fn state_at(&self, tick: Tick) -> &PawnState {
+        usize::try_from(tick - self.first)
+            .ok()
+            .and_then(|index| self.frames.get(index))
+            .map_or(&self.body.state, |frame| &frame.state)
     }
 
     pub fn appearance(&self, rules: &Rules, fraction: f64) -> Appearance {

@@ -3,21 +3,26 @@
 use super::Client;
 use super::clock::Clock;
 use super::predictor::Predictor;
+use crate::Cause;
 use crate::PawnId;
 use crate::limits::{KEPT_SNAPSHOTS, MAX_PREFERENCES};
+use crate::protocol::StateHasher;
 use crate::protocol::{
     OVERRIDES, OWNER, PAWNS, Record, SECTION_COUNT, Seen, Setting, SnapshotHeader, WORLD, Welcome, schema,
 };
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 use surefoot_prefs::{Access, Flags, Layer, MAX_LINE_BYTES, Registry, Value};
 use surefoot_sim::Tick;
 use surefoot_sim::mover::PawnState;
+use surefoot_wire::{Basis, Delta};
 use surefoot_wire::{BitReader, Projection, Schema, Table, WireError};
 
 pub(super) struct Decoder {
     schema: Schema,
     /// For each of our sections.
     projections: [Projection; SECTION_COUNT],
+    pub hasher: StateHasher,
     /// The name of each row in the server's tables of settings, and its settings that are text.
     names: BTreeMap<u32, String>,
     texts: BTreeMap<String, String>,
@@ -46,7 +51,17 @@ impl Decoder {
         }
         let names = rows.into_iter().map(|(row, name, _)| (row, name)).collect();
         let (texts, received) = Default::default();
-        Ok(Self { schema: theirs, projections, names, texts, first, received, pending: None, applied: None })
+        Ok(Self {
+            hasher: StateHasher::new(&theirs.0),
+            schema: theirs,
+            projections,
+            names,
+            texts,
+            first,
+            received,
+            pending: None,
+            applied: None,
+        })
     }
 
     pub fn learn_setting(&mut self, row: u32, name: String) {
@@ -67,9 +82,9 @@ impl Decoder {
 
     /// Our `section` of the snapshot at `tick`. It is empty if the server has no such section.
     fn table(&self, tick: Option<Tick>, section: usize) -> &Table {
-        static EMPTY: Table = Table::EMPTY;
+        static EMPTY: LazyLock<Table> = LazyLock::new(Table::default);
         let tables = tick.map_or(Some(&self.first), |tick| self.received.get(&tick));
-        self.projections[section].section().zip(tables).map_or(&EMPTY, |(index, tables)| &tables[index])
+        self.projections[section].section().zip(tables).map_or(&*EMPTY, |(index, tables)| &tables[index])
     }
 
     fn record<T: Record<N>, const N: usize>(&self, section: usize, row: &[u64]) -> T {
@@ -88,15 +103,25 @@ impl Client {
     pub(super) fn handle_snapshot(&mut self, reader: &mut BitReader) -> Result<(), WireError> {
         let Some(decoder) = &mut self.decoder else { return Ok(()) };
         let header = SnapshotHeader::read(reader, self.link.server_tick)?;
-        let baseline = header.baseline.map_or(Some(&decoder.first), |tick| decoder.received.get(&tick));
-        let Some(baseline) =
-            baseline.filter(|_| header.visit == self.visit && !decoder.received.contains_key(&header.tick))
-        else {
+        let find = |tick: Option<Tick>| tick.map_or(Some(&decoder.first), |tick| decoder.received.get(&tick));
+        let is_news = header.visit == self.visit && !decoder.received.contains_key(&header.tick);
+        let Some((baselines, older)) = find(header.baseline).zip(find(header.older)).filter(|_| is_news) else {
             return Ok(());
         };
-        let tables =
-            baseline.iter().zip(&decoder.schema.0).map(|(baseline, section)| Table::read(baseline, section, reader));
-        decoder.received.insert(header.tick, tables.collect::<Result<_, _>>()?);
+        let mut tables = Vec::with_capacity(baselines.len());
+        for (index, section) in decoder.schema.0.iter().enumerate() {
+            let (start, basis) = (
+                reader.read_bits(),
+                Basis { baseline: &baselines[index], older: &older[index], trend: header.trend() },
+            );
+            tables.push(Delta::read(basis, section, reader)?);
+            if let Some(ours) = decoder.projections.iter().position(|it| it.section() == Some(index)) {
+                self.common.stats.section_bits[ours] += u64::from(reader.read_bits() - start);
+            }
+        }
+        // Otherwise a pawn that is not in it may have moved all the same.
+        let complete = reader.flag()?;
+        decoder.received.insert(header.tick, tables);
         let is_newest = decoder.newest() == Some(header.tick);
         if is_newest {
             (decoder.pending, self.link.server_tick) = (Some(header), header.tick);
@@ -108,7 +133,7 @@ impl Client {
         for pair in table.against(decoder.table(header.baseline, PAWNS)) {
             let Some(known) = self.pawns.get_mut(&PawnId(pair.id)) else { continue };
             let visible = known.remote.is_visible();
-            if if visible { header.complete || pair.is_changed() } else { is_newest } {
+            if if visible { complete || pair.is_changed() } else { is_newest } {
                 let seen: Seen = decoder.record(PAWNS, pair.row);
                 if seen.is_plausible() {
                     known.remote.add(header.tick, seen);
@@ -116,7 +141,7 @@ impl Client {
             }
         }
         // An incomplete snapshot may lack a new pawn only for want of room.
-        let shown_since = if header.complete { header.tick } else { header.tick + -(KEPT_SNAPSHOTS as i64) };
+        let shown_since = if complete { header.tick } else { header.tick + -(KEPT_SNAPSHOTS as i64) };
         if is_newest {
             self.pawns
                 .iter_mut()
@@ -138,20 +163,29 @@ impl Client {
         self.crowd.rebuild(self.pawns.values().filter_map(|known| known.remote.occupant(known.info.layers)));
         let timing = self.timing();
         let jumped = self.clock.as_mut().is_some_and(|clock| clock.observe(&header, timing));
-        self.common.stats.baseline_adopts += u64::from(jumped);
+        if jumped {
+            self.common.stats.baseline_adopts += 1;
+            self.jumped_at = self.common.now;
+        }
         let present = self.clock.get_or_insert_with(|| Clock::new(header.tick, timing)).tick;
 
         let truth = self.decoder.as_ref().and_then(|decoder| {
             let (id, row) = decoder.table(Some(header.tick), OWNER).rows().next()?;
-            Some((PawnId(id), decoder.record::<PawnState, _>(OWNER, row))).filter(|(_, state)| state.is_valid())
+            let state: PawnState = decoder.record(OWNER, row);
+            let predicted = self.predictor.as_ref().map_or(&state, |predictor| predictor.state_at(header.tick));
+            Some((PawnId(id), decoder.hasher.fill(&state, predicted))).filter(|(_, state)| state.is_valid())
         });
         if let Some((id, state)) = truth.filter(|(id, _)| self.predictor.is_none() && self.pawns.contains_key(id)) {
             self.predictor = Some(Predictor::new(id, header.tick, state));
         }
         let Some((predictor, mut scene)) = self.predicting() else { return };
         let truth = truth.filter(|(id, _)| *id == predictor.id).map(|(_, state)| state);
-        let was_wrong = predictor.reconcile(header.tick, truth.as_ref(), present, &mut scene);
-        self.common.stats.corrections += u64::from(was_wrong);
+        if predictor.reconcile(header.tick, truth.as_ref(), present, &mut scene) {
+            let has_just_jumped = self.common.now - self.jumped_at < 2.0 * timing.round_trip + 0.3;
+            let cause = if has_just_jumped { Cause::Stall } else { header.dispute.unwrap_or(Cause::Unexplained) };
+            self.common.stats.corrections += 1;
+            self.common.stats.causes[cause as usize] += 1;
+        }
     }
 
     fn apply_settings(&mut self, tick: Tick) {

@@ -1,6 +1,8 @@
 //! The table of built-in commands, and working out what a statement means.
 
-use super::{Caller, CommandAccess, Outcome, game, help, local_commands, players, preferences, server_commands};
+use super::{
+    Caller, CommandAccess, Outcome, file_commands, game, help, local_commands, players, preferences, server_commands,
+};
 use crate::common::Common;
 use crate::{Server, Session};
 use surefoot_prefs::{Entry, Flags, nearest};
@@ -48,6 +50,11 @@ pub(super) const COMMANDS: &[Command] = {
         command("unbind", "KEY", Nothing, Here(local_commands::unbind), "Removes a key's line."),
         command("identity", "", Nothing, Here(local_commands::identity), "Shows this install's fingerprint."),
         command("trust", "", Nothing, Here(local_commands::trust), "Accepts that this server has a new address."),
+        command("dump", "[NAME]", Nothing, Here(file_commands::dump), "Writes the network's figures and recent errors to a file."),
+        command("record", "[NAME]", Host, Here(file_commands::record), "Records the match."),
+        command("playback", "[NAME [verify]]", Nothing, Here(file_commands::playback), "Watches a recording, or only checks it."),
+        command("stop", "", Nothing, Here(file_commands::stop), "Ends a recording or playback."),
+        command("quit", "", Nothing, Here(local_commands::quit), "Closes the game, and tells the other players."),
         command("status", "", Nothing, OnServer(server_commands::status), "Shows the server and its players."),
         command("players", "", Nothing, OnServer(players::read_or_set), "Lists the players and their overrides."),
         command("noclip", "[on|off]", Flight, OnServer(server_commands::noclip), "Flies through walls."),

@@ -81,7 +81,8 @@ pub fn reference(prefs: &Registry) -> String {
     ];
     for command in COMMANDS {
         let who = match command.need {
-            Need::Authority | Need::Host => "Host, operators",
+            Need::Host => "Host",
+            Need::Authority => "Host, operators",
             Need::Flight | Need::Cheats => "Host, operators, guests if allowed",
             Need::Nothing => "Anyone",
         };

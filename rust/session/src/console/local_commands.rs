@@ -80,3 +80,8 @@ pub(super) fn trust(session: &mut Session, _: Caller, _: &[String]) -> Outcome {
     client.trust();
     Ok(format!("this server is now trusted at {}", client.address))
 }
+
+pub(super) fn quit(session: &mut Session, _: Caller, _: &[String]) -> Outcome {
+    session.common_mut().events.push_back(crate::Event::Quit);
+    Ok(String::new())
+}

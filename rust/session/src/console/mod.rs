@@ -2,6 +2,7 @@
 
 mod commands;
 mod completion;
+mod file_commands;
 mod game;
 mod help;
 mod launch;
@@ -15,7 +16,7 @@ pub use completion::Completion;
 pub use game::{CommandAccess, GameCommand};
 pub use help::reference;
 pub(crate) use state::Console;
-pub use state::{Folder, Machine, Policy};
+pub use state::{Folder, Machine, NewFile, Policy};
 
 use crate::limits::MAX_STATEMENTS;
 use crate::{PlayerId, Session};

@@ -19,8 +19,9 @@ pub(super) fn status(server: &mut Server, _: Caller, _: &[String]) -> Outcome {
             "guest"
         };
         format!(
-            "{:>10}  {rank:8}  {:32}  {}",
+            "{:>10}  {rank:8}  {:>4.0} ms  {:32}  {}",
             id.0,
+            server.round_trip(id).unwrap_or(0.0) * 1000.0,
             player.fingerprint.as_deref().unwrap_or("(no identity)"),
             player.name
         )

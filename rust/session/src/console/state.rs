@@ -10,12 +10,20 @@ use wildmatch::WildMatch;
 pub enum Folder {
     Configs,
     Maps,
+    Recordings,
+    Dumps,
 }
+
+pub type NewFile = (String, Box<dyn std::io::Write + Send>);
 
 /// The game's side of the console, since the core does no I/O.
 pub trait Machine: Send {
     /// A file's full path and contents. `name` has been checked to stay inside the folder.
     fn read(&self, folder: Folder, name: &str) -> Result<(String, Vec<u8>), String>;
+    /// A new file and its full path. It fails rather than replace one.
+    fn create(&self, folder: Folder, name: &str) -> Result<NewFile, String>;
+    /// The game's latest errors and warnings, oldest first.
+    fn recent_errors(&self) -> Vec<String>;
     /// The names of the files in a folder.
     fn list(&self, folder: Folder) -> Vec<String>;
     /// Whether a key or mouse button has this name.
@@ -83,8 +91,8 @@ impl Console {
         self.unsaved.push(edit);
     }
 
-    /// Reads `name`, with `extension` added if it lacks it, from inside `folder` and nowhere else.
-    pub fn read(&self, folder: Folder, name: &str, extension: &str) -> Result<(String, Vec<u8>), String> {
+    /// `name` with `extension`, if that stays inside a folder.
+    fn file_name(name: &str, extension: &str) -> Result<String, String> {
         let is_plain = |part: &str| {
             !part.is_empty()
                 && !part.starts_with('.')
@@ -93,8 +101,19 @@ impl Console {
         if !name.split('/').all(is_plain) {
             return Err(format!("\"{name}\" is not the name of a file inside the folder"));
         }
-        let name = if name.to_lowercase().ends_with(extension) { name.into() } else { format!("{name}{extension}") };
-        self.machine.as_ref().ok_or("this world has no files")?.read(folder, &name)
+        Ok(if name.to_lowercase().ends_with(extension) { name.into() } else { format!("{name}{extension}") })
+    }
+
+    pub fn read(&self, folder: Folder, name: &str, extension: &str) -> Result<(String, Vec<u8>), String> {
+        self.machine.as_ref().ok_or("this world has no files")?.read(folder, &Self::file_name(name, extension)?)
+    }
+
+    /// Named by `words`, or else `stem` with the first number that is free.
+    pub fn create(&self, folder: Folder, words: &[String], stem: &str, extension: &str) -> Result<NewFile, String> {
+        let taken = self.list(folder, extension);
+        let numbered = || (1..).map(|number| format!("{stem}-{number}")).find(|name| !taken.contains(name));
+        let name = Some(words.join(" ")).filter(|name| !name.is_empty()).or_else(numbered).unwrap_or_default();
+        self.machine.as_ref().ok_or("this world has no files")?.create(folder, &Self::file_name(&name, extension)?)
     }
 
     /// The files in `folder` that have `extension`, without it.

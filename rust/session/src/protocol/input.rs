@@ -72,7 +72,7 @@ impl InputPacket {
         writer.small(2, self.inputs.len() as u64);
         let mut baseline = Input::default().to_row();
         for row in self.inputs.iter().map(Input::to_row) {
-            write_row(&row, &baseline, section, &mut writer);
+            write_row(&row, &baseline, Default::default(), section, &mut writer);
             baseline = row;
         }
         writer.finish()
@@ -97,8 +97,9 @@ impl InputPacket {
             return Err(WireError::OverLimit { what: "the number of inputs", limit: MAX_INPUTS_PER_PACKET });
         }
         let mut row = section.defaults();
-        let inputs =
-            (0..count).map(|_| read_row(&mut row, section, reader).map(|()| Input::from_row(projection.apply(&row))));
+        let inputs = (0..count).map(|_| {
+            read_row(&mut row, Default::default(), section, reader).map(|()| Input::from_row(projection.apply(&row)))
+        });
         Ok(Self { visit, epoch, newest, acknowledged, state_hash, claim, inputs: inputs.collect::<Result<_, _>>()? })
     }
 }

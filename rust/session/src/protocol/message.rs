@@ -32,6 +32,9 @@ pub struct Hello {
     pub name: String,
     pub scale: f64,
     pub input: Section,
+    pub state: Section,
+    /// What [`MOVEMENT`](super::MOVEMENT) is in its build.
+    pub movement: u64,
     pub public_key: [u8; 32],
     /// Of an empty command with serial 0, which shows that the key is this client's.
     pub signature: Vec<u8>,
@@ -39,7 +42,7 @@ pub struct Hello {
 }
 
 /// What a client has of a place already, so that it is sent only what differs.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Manifest {
     pub visit: u8,
     /// Each collider's digest.
@@ -66,8 +69,9 @@ pub enum FromServer {
     },
     /// For the next edits.
     Shape(Shape),
-    /// The answer to a manifest: which of its colliders to drop, by index, and what to add.
+    /// The answer to a manifest: which of its colliders to drop, by index, what to add, and the digest of the result.
     Level {
+        digest: u64,
         stale: Vec<u32>,
         edits: Vec<Edit<ShapeId>>,
     },

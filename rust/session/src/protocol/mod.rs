@@ -2,14 +2,20 @@
 
 mod channel;
 mod input;
+mod level;
 mod message;
 mod packet;
+mod probe;
 mod record;
 mod sections;
+#[cfg(test)]
+mod strangers;
 
 pub use channel::Channel;
 pub use input::{InputPacket, stand_in};
+pub use level::{Shapes, for_wire, level_digest};
 pub use message::{FromClient, FromServer, Hello, Manifest, PROTOCOL, Welcome, display_name};
 pub use packet::{Packet, SnapshotHeader, expand_tick};
+pub use probe::MOVEMENT;
 pub use record::Record;
-pub use sections::{OVERRIDES, OWNER, PAWNS, SECTION_COUNT, Seen, Setting, WORLD, schema, state_hash};
+pub use sections::{OVERRIDES, OWNER, PAWNS, SECTION_COUNT, SECTION_NAMES, Seen, Setting, StateHasher, WORLD, schema};

@@ -1,5 +1,6 @@
+use crate::Cause;
 use surefoot_sim::Tick;
-use surefoot_wire::{BitReader, BitWriter, WireError};
+use surefoot_wire::{BitReader, BitWriter, Trend, WireError};
 
 const KIND_BITS: u32 = 3;
 /// A packet has only the low bits of its tick. The reader knows roughly what time it is.
@@ -109,25 +110,33 @@ pub struct SnapshotHeader {
     pub spacing: u16,
     /// The snapshot that this is a delta against. Without one, it is against the welcome.
     pub baseline: Option<Tick>,
+    /// An earlier one that the client has too, which shows where things were heading.
+    pub older: Option<Tick>,
+    /// Why the owner's state is in it.
+    pub dispute: Option<Cause>,
     /// The newest input that the server has, and the epoch of the client's clock that it came in.
     pub newest_input: Option<(Tick, u8)>,
-    /// Every pawn that changed is in it. Otherwise, one that is not may have moved.
-    pub complete: bool,
 }
 
 impl SnapshotHeader {
+    pub fn trend(&self) -> Trend {
+        let span = |from: Option<Tick>, to: Option<Tick>| from.zip(to).map_or(0, |(from, to)| (to - from) as u16);
+        Trend { ahead: span(self.baseline, Some(self.tick)), behind: span(self.older, self.baseline) }
+    }
+
     pub fn write(&self, capacity: usize) -> BitWriter {
         let mut writer = Packet::begin(Packet::SNAPSHOT, capacity);
         writer.bits(VISIT_BITS, self.visit.into());
         writer.bits(TICK_BITS, self.tick.0);
         writer.small(0, u64::from(self.spacing.max(1)) - 1);
-        writer.small(2, self.baseline.map_or(0, |baseline| (self.tick - baseline) as u64));
+        writer.small(2, self.trend().ahead.into());
+        writer.small(1, self.trend().behind.into());
+        writer.small(0, self.dispute.map_or(0, |cause| cause as u64 + 1));
         writer.flag(self.newest_input.is_some());
         if let Some((tick, epoch)) = self.newest_input {
             writer.small_signed(2, tick - self.tick);
             writer.bits(EPOCH_BITS, epoch.into());
         }
-        writer.flag(self.complete);
         writer
     }
 
@@ -135,11 +144,15 @@ impl SnapshotHeader {
         let visit = reader.bits(VISIT_BITS)? as u8;
         let tick = expand_tick(reader.bits(TICK_BITS)? as u16, reference);
         let spacing = (reader.small(0)? as u16).saturating_add(1);
-        let baseline = Some(reader.small(2)? as u32).filter(|age| *age > 0).map(|age| tick + -i64::from(age));
+        let before = |tick: Option<Tick>, age: u64| tick.filter(|_| age > 0).map(|tick| tick + -i64::from(age as u16));
+        let baseline = before(Some(tick), reader.small(2)?);
+        let older = before(baseline, reader.small(1)?);
+        let cause = |number: u64| Cause::ALL.get(number as usize).copied().unwrap_or(Cause::Unexplained);
+        let dispute = reader.small(0)?.checked_sub(1).map(cause);
         let newest_input = match reader.flag()? {
             true => Some((tick + i64::from(reader.small_signed(2)? as i32), reader.bits(EPOCH_BITS)? as u8)),
             false => None,
         };
-        Ok(Self { visit, tick, spacing, baseline, newest_input, complete: reader.flag()? })
+        Ok(Self { visit, tick, spacing, baseline, older, dispute, newest_input })
     }
 }

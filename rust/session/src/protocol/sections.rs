@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use surefoot_prefs::Value;
 use surefoot_sim::level::{ColliderId, WORLD_EXTENT};
 use surefoot_sim::mover::{Angle, Cues, Ground, MAX_SCALE, MIN_SCALE, PawnState, Rules};
-use surefoot_wire::{Coding, Schema};
+use surefoot_wire::{Coding, Projection, Schema, Section};
 
 /// The world's preferences, each under its index in the welcome.
 pub const WORLD: usize = 0;
@@ -16,20 +16,41 @@ pub const OVERRIDES: usize = 1;
 pub const OWNER: usize = 2;
 /// The other pawns, rounded.
 pub const PAWNS: usize = 3;
-pub const SECTION_COUNT: usize = 4;
+pub const SECTION_NAMES: [&str; 4] = ["world", "overrides", "owner", "pawns"];
+pub const SECTION_COUNT: usize = SECTION_NAMES.len();
 
 pub fn schema() -> Schema {
-    Schema(vec![
-        Setting::section("world"),
-        Setting::section("overrides"),
-        PawnState::section("owner"),
-        Seen::section("pawns"),
-    ])
+    let sections: [fn(&str) -> Section; SECTION_COUNT] =
+        [Setting::section, Setting::section, PawnState::section, Seen::section];
+    Schema(sections.into_iter().zip(SECTION_NAMES).map(|(section, name)| section(name)).collect())
 }
 
-/// What a client sends of its predicted state, so that the server need not send the true one while they agree.
-pub fn state_hash(state: &PawnState) -> u16 {
-    xxhash_rust::xxh3::xxh3_64(state.to_row().map(u64::to_le_bytes).as_flattened()) as u16
+/// Hashes the fields of a pawn's state that a peer has too, so that both get the same number whatever else they have.
+#[derive(Clone, Default)]
+pub struct StateHasher(Vec<usize>);
+
+impl StateHasher {
+    pub fn new(theirs: &[Section]) -> Self {
+        let ours = PawnState::section(SECTION_NAMES[OWNER]);
+        let shared: Vec<_> = Projection::new(theirs, &ours).shared().collect();
+        let mut columns: Vec<_> = (0..shared.len()).filter(|&column| shared[column]).collect();
+        columns.sort_by_key(|&column| &ours.fields[column].name);
+        Self(columns)
+    }
+
+    pub fn hash(&self, state: &PawnState, seed: u64) -> u64 {
+        let row = state.to_row();
+        let mut cells = row.map(u64::to_le_bytes);
+        cells.iter_mut().zip(&self.0).for_each(|(cell, &column)| *cell = row[column].to_le_bytes());
+        xxhash_rust::xxh3::xxh3_64_with_seed(cells[..self.0.len()].as_flattened(), seed)
+    }
+
+    /// `theirs`, with the fields that the peer lacks taken from `ours`.
+    pub fn fill(&self, theirs: &PawnState, ours: &PawnState) -> PawnState {
+        let (known, mut row) = (theirs.to_row(), ours.to_row());
+        self.0.iter().for_each(|&column| row[column] = known[column]);
+        PawnState::from_row(row.into_iter())
+    }
 }
 
 /// A preference that is a number or a switch.
@@ -138,7 +159,8 @@ impl Default for Seen {
 impl Seen {
     /// Angles lose this many low bits, which leaves steps of 0.18°.
     const ANGLE_SHIFT: u32 = 5;
-    const ANGLE: Coding = Coding::Delta { width: 16 - Self::ANGLE_SHIFT as u8, usual: 4 };
+    const ANGLE: Coding = Coding::Smooth { width: 16 - Self::ANGLE_SHIFT as u8, usual: 1 };
+    const AXIS: Coding = Coding::Smooth { width: 64, usual: 2 };
 
     pub fn of(state: &PawnState, rules: &Rules, platform: ColliderId) -> Self {
         let (hull, scale) = (rules.hull(state.scale), state.scale as f32);
@@ -197,9 +219,9 @@ impl Seen {
 impl Record<23> for Seen {
     const LIVELY: usize = 5;
     const COLUMNS: [Column<Self>; 23] = [
-        column!("x": i64 = position.x),
-        column!("y": i64 = position.y),
-        column!("z": i64 = position.z),
+        column!("x": i64, Seen::AXIS => position.x),
+        column!("y": i64, Seen::AXIS => position.y),
+        column!("z": i64, Seen::AXIS => position.z),
         column!("yaw": u16, Seen::ANGLE => yaw),
         column!("pitch": u16, Seen::ANGLE => pitch),
         column!("onFloor": bool = on_floor),

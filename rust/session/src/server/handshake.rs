@@ -1,10 +1,10 @@
 //! From a client's first message to its being a player.
 
 use super::Server;
+use super::feed::Feed;
 use super::peers::{Guest, Peer, Stage};
-use super::snapshots::Feed;
 use crate::identity::{Challenge, fingerprint};
-use crate::protocol::{FromServer, Hello, Manifest, PROTOCOL, Record, Welcome};
+use crate::protocol::{FromServer, Hello, MOVEMENT, Manifest, PROTOCOL, Record, StateHasher, Welcome};
 use crate::{PlaceId, PlayerId};
 use surefoot_sim::mover::{Input, MAX_SCALE, MIN_SCALE};
 use surefoot_wire::{Projection, Section, WireError};
@@ -35,10 +35,16 @@ impl Server {
             let gave_none = hello.password_proof == challenge.password_proof("");
             self.dismiss(id, if gave_none { "This server needs a password." } else { "The password is wrong." }.into());
         }
+        if hello.movement != *MOVEMENT {
+            self.dismiss(
+                id,
+                "This game moves players differently from the server. Use the same version of the game.".into(),
+            );
+        }
         let joining =
             self.peers.values().filter(|peer| matches!(&peer.stage, Stage::Joined(guest) if !guest.arrived)).count();
         let limit = self.common.settings.server.max_players;
-        if (self.players.len() + joining) as i64 >= limit {
+        if (self.players.len() + joining) as i64 >= limit && self.replay.is_none() {
             self.dismiss(id, format!("The server is full: it takes {limit} players."));
         }
         let Some(peer) = self.peers.get_mut(&id).filter(|peer| matches!(peer.stage, Stage::Challenged(_))) else {
@@ -54,6 +60,7 @@ impl Server {
         let input_projection = Projection::new(std::slice::from_ref(&hello.input), &ours);
         let feed = Feed::new(self.world_table.clone());
         peer.stage = Stage::Joined(Box::new(Guest {
+            hasher: StateHasher::new(std::slice::from_ref(&hello.state)),
             hello,
             challenge,
             last_serial: 0,
@@ -66,6 +73,15 @@ impl Server {
         Ok(())
     }
 
+    /// All that a newcomer to `place` has to be told.
+    pub(super) fn world_for(&self, place: PlaceId, manifest: &Manifest) -> Vec<FromServer> {
+        let mut messages = self.level_difference(place, manifest);
+        messages.extend(self.players.iter().map(|(&id, player)| FromServer::Player(id, player.name.clone())));
+        let pawns = self.pawns.iter().filter(|pawn| pawn.place == place);
+        messages.extend(pawns.map(|pawn| FromServer::Pawn(pawn.id, pawn.info.clone())));
+        messages
+    }
+
     /// Sends a client its place, and makes it a player.
     pub(super) fn admit(&mut self, id: PlayerId, manifest: &Manifest) {
         let Some(Peer { stage: Stage::Joined(guest), .. }) = self.peers.get_mut(&id) else { return };
@@ -76,14 +92,7 @@ impl Server {
         let (place, name, scale) = (guest.place, guest.hello.name.clone(), guest.hello.scale);
         let key = &guest.hello.public_key;
         let fingerprint = guest.challenge.verifies(key, 0, "", &guest.hello.signature).then(|| fingerprint(key));
-        let mut messages = self.level_difference(place, manifest);
-        messages.extend(self.players.iter().map(|(&id, player)| FromServer::Player(id, player.name.clone())));
-        messages.extend(
-            self.pawns
-                .iter()
-                .filter(|pawn| pawn.place == place)
-                .map(|pawn| FromServer::Pawn(pawn.id, pawn.info.clone())),
-        );
+        let messages = self.world_for(place, manifest);
         if let Some(peer) = self.peers.get_mut(&id) {
             messages.iter().for_each(|message| peer.channel.push(message));
         }

@@ -1,7 +1,8 @@
 //! One remote player's inputs, waiting for their ticks.
 
+use crate::Cause;
 use crate::limits::MAX_LEAD_TICKS;
-use crate::protocol::{InputPacket, stand_in, state_hash};
+use crate::protocol::{InputPacket, StateHasher, stand_in};
 use glam::DVec3;
 use std::collections::VecDeque;
 use surefoot_sim::Tick;
@@ -29,13 +30,20 @@ pub(super) struct InputBuffer {
     /// The newest input received, late ones included, and its epoch.
     pub newest: Option<(Tick, u8)>,
     prediction: Option<Prediction>,
-    /// The client's prediction was right when last checked, so it need not be sent its state.
-    pub in_agreement: bool,
+    pub hasher: StateHasher,
+    /// Why the client's prediction may be wrong. While there is no reason, it need not be sent its state.
+    pub dispute: Option<Cause>,
 }
 
 impl InputBuffer {
-    pub fn new(first: Input, tick: Tick) -> Self {
-        Self { last: (first, tick), ..Self::default() }
+    pub fn new(first: Input, tick: Tick, hasher: StateHasher) -> Self {
+        Self { last: (first, tick), hasher, dispute: Some(Cause::Server), ..Self::default() }
+    }
+
+    /// Makes a recorded input the next.
+    pub fn replay(&mut self, input: Input, forgiven: Option<DVec3>) {
+        self.slots.clear();
+        self.slots.push_back(Some(Slot { input, prediction: Some(Prediction { hash: 0, position: forgiven }) }));
     }
 
     pub fn receive(&mut self, packet: &InputPacket, next_tick: Tick) {
@@ -68,7 +76,7 @@ impl InputBuffer {
         self.prediction = slot.and_then(|slot| slot.prediction);
         match slot {
             Some(slot) => self.last = (slot.input, tick),
-            None => self.in_agreement = false,
+            None => _ = self.dispute.get_or_insert(Cause::LateInput),
         }
         stand_in(&self.last.0, tick - self.last.1, rules)
     }
@@ -78,9 +86,10 @@ impl InputBuffer {
         self.prediction?.position
     }
 
-    pub fn check_prediction(&mut self, state: &PawnState) {
+    pub fn check_prediction(&mut self, state: &PawnState, suspect: impl FnOnce() -> Cause) {
         if let Some(prediction) = self.prediction.take() {
-            self.in_agreement = prediction.hash == state_hash(state);
+            let is_wrong = prediction.hash != self.hasher.hash(state, 0) as u16;
+            self.dispute = is_wrong.then(|| self.dispute.unwrap_or_else(suspect));
         }
     }
 }

@@ -2,31 +2,10 @@
 
 use super::Server;
 use crate::PlaceId;
-use crate::protocol::{FromServer, Manifest};
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::protocol::{FromServer, Manifest, for_wire, level_digest};
+use rustc_hash::FxHashMap;
 use surefoot_sim::collision::Place;
-use surefoot_sim::level::{ColliderId, Edit, LevelError, ShapeId};
-
-/// The messages for the shapes that a client lacks, and the edits with their shapes named by id.
-fn for_wire(
-    edits: impl Iterator<Item = Edit>,
-    has_shape: impl Fn(ShapeId) -> bool,
-) -> (Vec<FromServer>, Vec<Edit<ShapeId>>) {
-    let (mut sent, mut shapes) = (FxHashSet::default(), Vec::new());
-    let edits = edits.map(|edit| match edit {
-        Edit::Put(collider) => {
-            let id = collider.shape.id();
-            if !has_shape(id) && sent.insert(id) {
-                shapes.push(FromServer::Shape(collider.shape.shape().clone()));
-            }
-            Edit::Put(collider.with_shape(id))
-        }
-        Edit::Move(id, transform) => Edit::Move(id, transform),
-        Edit::Remove(id) => Edit::Remove(id),
-    });
-    let edits = edits.collect();
-    (shapes, edits)
-}
+use surefoot_sim::level::{ColliderId, Edit, LevelError};
 
 impl Server {
     pub fn place(&self, id: PlaceId) -> Option<&Place> {
@@ -37,13 +16,16 @@ impl Server {
     pub fn edit(&mut self, place_id: PlaceId, edits: Vec<Edit>) -> Vec<(ColliderId, LevelError)> {
         let tick = self.tick + 1;
         let place = &self.sites.entry(place_id).or_default().place;
-        if !edits.is_empty() && self.peers.values().any(|peer| peer.hears(Some(place_id))) {
+        if !edits.is_empty() && (self.recorder.is_some() || self.peers.values().any(|peer| peer.hears(Some(place_id))))
+        {
             let (shapes, edits) = for_wire(edits.iter().cloned(), |id| place.shape(id).is_some());
             for message in shapes.into_iter().chain([FromServer::Edits { tick, edits }]) {
                 self.broadcast(Some(place_id), &message);
             }
         }
-        self.sites.entry(place_id).or_default().place.apply(edits.into_iter(), tick)
+        let site = self.sites.entry(place_id).or_default();
+        site.edited = if edits.is_empty() { site.edited } else { tick };
+        site.place.apply(edits.into_iter(), tick)
     }
 
     /// What turns the level that `manifest` lists into ours.
@@ -56,7 +38,7 @@ impl Server {
         // These come from a peer, so they get the standard hasher, which cannot be made to collide.
         let known: std::collections::HashSet<_> = manifest.shapes.iter().collect();
         let (mut messages, edits) = for_wire(missing.into_iter().cloned().map(Edit::Put), |id| known.contains(&id));
-        messages.push(FromServer::Level { stale, edits });
+        messages.push(FromServer::Level { stale, edits, digest: level_digest(&self.sites[&place].place) });
         messages
     }
 }

@@ -1,20 +1,24 @@
 //! The authority: it runs every pawn, and tells each client what happened.
 
+mod feed;
 mod handshake;
 mod inputs;
 mod level;
 mod pawns;
 mod peers;
 mod players;
+mod recorder;
+mod replay;
 mod snapshots;
 mod spawn;
 
 pub use pawns::SpawnError;
+pub(crate) use replay::VIEWER;
 
 use crate::common::{Allowance, Common};
 use crate::limits::MAX_CATCH_UP_SECONDS;
 use crate::protocol::{FromServer, schema};
-use crate::{Event, PawnId, PlaceId, PlayerId};
+use crate::{Cause, Event, PawnId, PlaceId, PlayerId};
 use pawns::Pawn;
 use peers::Peer;
 use players::Player;
@@ -33,11 +37,12 @@ struct Site {
     crowd: Crowd,
     /// The pawns as the latest snapshot shows them.
     seen: Table,
+    edited: Tick,
 }
 
 pub struct Server {
     pub(crate) common: Common,
-    nonce: u32,
+    pub(crate) nonce: u32,
     /// Others can join.
     pub(crate) hosting: bool,
     /// The latest tick that has run.
@@ -61,6 +66,8 @@ pub struct Server {
     deltas: DeltaCache,
     snapshot_allowance: Allowance,
     last_snapshot: Tick,
+    recorder: Option<recorder::Recorder>,
+    replay: Option<replay::Replay>,
 }
 
 impl Server {
@@ -85,6 +92,8 @@ impl Server {
             deltas: DeltaCache::default(),
             snapshot_allowance: Allowance::FULL,
             last_snapshot: Tick(0),
+            recorder: None,
+            replay: None,
         };
         server.update_world_table();
         server
@@ -99,6 +108,7 @@ impl Server {
 
     /// Removes every player and pawn, and gives back what a client will need.
     pub(crate) fn close(mut self) -> (Common, Place) {
+        self.recorder = None;
         self.stop_hosting();
         self.remove_player(PlayerId::HOST);
         self.common.events.extend(self.pawns.iter().map(|pawn| Event::PawnRemoved(pawn.id)));
@@ -164,10 +174,14 @@ impl Server {
     }
 
     fn run_tick(&mut self) {
+        self.record_changes();
         self.tick = self.tick + 1;
+        self.common.stats.ticks_run += 1;
         let (tick, common) = (self.tick, &mut self.common);
+        // A change that a client has yet to hear of is about this recent.
+        let is_recent = |since: Tick| since > Tick(0) && (tick - since) as f64 <= common.settings.pace();
         let mut fallen = Vec::new();
-        for (&place_id, Site { place, crowd, .. }) in &mut self.sites {
+        for (&place_id, Site { place, crowd, edited, .. }) in &mut self.sites {
             let is_here = |pawn: &Pawn| pawn.place == place_id;
             crowd.rebuild(self.pawns.iter().filter(|pawn| is_here(pawn)).map(Pawn::occupant));
             for (index, pawn) in self.pawns.iter_mut().filter(|pawn| is_here(pawn)).enumerate() {
@@ -175,16 +189,35 @@ impl Server {
                 let surroundings =
                     Surroundings { place, crowd, own_index: Some(index as u32), mask: pawn.info.mask, tick };
                 pawn.body.tick(&input, &pawn.rules, &common.settings.smoothing, surroundings, &mut self.candidates);
-                if pawn.inputs.claim().is_some() {
+                if self.replay.is_some() && pawn.info.player != Some(VIEWER) {
+                    pawn.follow_claim();
+                } else if pawn.inputs.claim().is_some() {
                     pawn.forgive(common.settings.server.forgiveness, surroundings, &mut self.candidates);
                 }
-                pawn.inputs.check_prediction(&pawn.body.state);
+                let (occupant, ruled) = (pawn.occupant(), pawn.ruled);
+                pawn.inputs.check_prediction(&pawn.body.state, || {
+                    let near = occupant.capsule.bounds().grown(glam::DVec3::splat(4.0 * occupant.capsule.radius));
+                    let is_crowded = crowd.within(near).any(|(other, it)| other != index as u32 && it.layers != 0);
+                    let suspects = [
+                        (is_recent(ruled), Cause::Rules),
+                        (is_crowded, Cause::Contact),
+                        (is_recent(*edited), Cause::Level),
+                    ];
+                    suspects
+                        .into_iter()
+                        .find(|(is_likely, _)| *is_likely)
+                        .map_or(Cause::Unexplained, |(_, cause)| cause)
+                });
                 pawn.body.announce_cues(pawn.id, &mut common.events);
-                crowd.update(index, pawn.occupant());
+                crowd.update(index, occupant);
                 if pawn.body.state.position.y < pawn.rules.values.kill_height && !pawn.body.state.noclip {
                     fallen.push(pawn.id);
                 }
             }
+        }
+        self.record_tick();
+        if self.replay.is_some() {
+            return self.replay_next();
         }
         fallen.into_iter().for_each(|id| self.recover_fallen(id));
     }
@@ -204,6 +237,7 @@ impl Server {
 
     /// Sends `message` to each client that is in `place`, or to every joined client.
     fn broadcast(&mut self, place: Option<PlaceId>, message: &FromServer) {
+        self.recorder.iter_mut().for_each(|recorder| recorder.hear(message));
         let mut bytes = None;
         for peer in self.peers.values_mut().filter(|peer| peer.hears(place)) {
             peer.channel.push_encoded(bytes.get_or_insert_with(|| surefoot_wire::message::encode(message)));

@@ -6,7 +6,7 @@ use crate::body::Body;
 use crate::common::Allowance;
 use crate::limits::MAX_PAWNS;
 use crate::protocol::{FromServer, Record};
-use crate::{Appearance, Controls, Event, PawnId, PawnInfo, PlaceId, PlayerId};
+use crate::{Appearance, Cause, Controls, Event, PawnId, PawnInfo, PlaceId, PlayerId};
 use glam::DVec3;
 use std::sync::Arc;
 use surefoot_sim::Tick;
@@ -27,6 +27,10 @@ pub(super) struct Pawn {
     pub requested_scale: f64,
     /// Where a pawn that was placed in the level respawns.
     pub home: Option<Spawn>,
+    /// When its rules last changed.
+    pub ruled: Tick,
+    /// What its latest tick ran on: the input, and where it was let off to.
+    pub ran: (Input, Option<DVec3>),
 }
 
 impl Pawn {
@@ -36,7 +40,7 @@ impl Pawn {
 
     /// Moves it to where its client says it is, if `radius` metres a second cover that and nothing is in the way.
     pub fn forgive(&mut self, radius: f64, surroundings: Surroundings, candidates: &mut Candidates) {
-        let (capsule, state) = (self.occupant().capsule, &mut self.body.state);
+        let (capsule, state) = (self.occupant().capsule, self.body.state);
         let Some(claim) = self.inputs.claim().filter(|claim| claim.distance(state.position) <= radius && !state.frozen)
         else {
             return;
@@ -46,16 +50,26 @@ impl Pawn {
         if nearby.sweep_with_skin(capsule, self.rules.hull(state.scale).skin(), error).is_none()
             && self.forgiven.take(error.length(), now, (radius, radius))
         {
-            state.position = claim;
-            state.ground.iter_mut().for_each(|ground| ground.height += error.y);
+            self.follow_claim();
         }
     }
 
+    pub fn follow_claim(&mut self) {
+        let (state, claim) = (&mut self.body.state, self.inputs.claim());
+        if let Some(claim) = claim {
+            state.ground.iter_mut().for_each(|ground| ground.height += claim.y - state.position.y);
+            state.position = claim;
+        }
+        self.ran.1 = claim;
+    }
+
     pub fn take_input(&mut self, tick: Tick) -> Input {
-        match &mut self.body.controls {
+        let input = match &mut self.body.controls {
             Some(controls) => controls.sample(),
             None => self.inputs.take(tick, &self.rules),
-        }
+        };
+        self.ran = (input, None);
+        input
     }
 }
 
@@ -73,13 +87,21 @@ impl Server {
     /// Adds a player's pawn near `wanted`, or else near a spawn point, where it overlaps no other.
     pub fn spawn(&mut self, info: PawnInfo, wanted: Option<Spawn>) -> Result<PawnId, SpawnError> {
         let id = self.place_pawn(info, wanted.unwrap_or(Spawn { position: DVec3::ZERO, yaw: 0.0 }))?;
-        self.pawns.last_mut().expect("it was just added").home = None;
+        self.pawn_mut(id).expect("it was just added").home = None;
         self.respawn(id, wanted);
         Ok(id)
     }
 
     /// Adds a pawn exactly at `home`, which is also where it respawns.
     pub fn place_pawn(&mut self, info: PawnInfo, home: Spawn) -> Result<PawnId, SpawnError> {
+        let id = PawnId(self.next_pawn);
+        self.add_pawn(id, info, home)?;
+        self.next_pawn += 1;
+        Ok(id)
+    }
+
+    /// No pawn may have `id` already.
+    pub(super) fn add_pawn(&mut self, id: PawnId, info: PawnInfo, home: Spawn) -> Result<(), SpawnError> {
         self.refresh();
         let state = PawnState { yaw: Angle::from_radians(home.yaw), ..PawnState::at(home.position) };
         if self.pawns.len() >= MAX_PAWNS {
@@ -87,28 +109,41 @@ impl Server {
         } else if !state.is_valid() {
             return Err(SpawnError::OutOfRange);
         }
-        let (id, mut requested_scale) = (PawnId(self.next_pawn), 1.0);
+        let mut requested_scale = 1.0;
         if let Some(player_id) = info.player {
             let player = self.players.get_mut(&player_id).filter(|player| player.pawn.is_none());
             let player = player.ok_or(SpawnError::NoVacancy(player_id.0))?;
             (player.pawn, requested_scale) = (Some(id), player.requested_scale);
         }
-        self.next_pawn += 1;
+        let hasher = info.player.and_then(|player| self.guest(player)).map(|guest| guest.hasher.clone());
+        let index = self.pawns.partition_point(|pawn| pawn.id < id);
         self.broadcast(Some(PlaceId::DEFAULT), &FromServer::Pawn(id, info.clone()));
         self.common.events.push_back(Event::PawnAdded(id, info.clone()));
-        self.pawns.push(Pawn {
-            id,
-            place: PlaceId::DEFAULT,
-            body: Body::new(state, info.player.is_none_or(|player| player == PlayerId::HOST)),
-            info,
-            rules: self.common.settings.rules.clone(),
-            inputs: InputBuffer::new(Input { yaw: state.yaw, ..Input::default() }, self.tick),
-            forgiven: Allowance::FULL,
-            requested_scale,
-            home: Some(home),
-        });
-        self.enforce_rules_on(self.pawns.len() - 1);
-        Ok(id)
+        self.pawns.insert(
+            index,
+            Pawn {
+                id,
+                place: PlaceId::DEFAULT,
+                body: Body::new(
+                    state,
+                    self.replay.is_none() && info.player.is_none_or(|player| player == PlayerId::HOST),
+                ),
+                info,
+                rules: self.common.settings.rules.clone(),
+                inputs: InputBuffer::new(
+                    Input { yaw: state.yaw, ..Input::default() },
+                    self.tick,
+                    hasher.unwrap_or_default(),
+                ),
+                forgiven: Allowance::FULL,
+                requested_scale,
+                home: Some(home),
+                ruled: Tick(0),
+                ran: Default::default(),
+            },
+        );
+        self.enforce_rules_on(index);
+        Ok(())
     }
 
     pub fn despawn(&mut self, id: PawnId) {
@@ -142,7 +177,9 @@ impl Server {
             return false;
         }
         let teleported = state.teleports != pawn.body.state.teleports;
-        pawn.inputs.in_agreement &= state == pawn.body.state;
+        if state != pawn.body.state {
+            pawn.inputs.dispute = Some(Cause::Server);
+        }
         pawn.body.state = state;
         if teleported {
             pawn.body.arrive();

@@ -1,11 +1,13 @@
 //! Connections: the handshake, and what clients send.
 
 use super::Server;
-use super::snapshots::Feed;
+use super::feed::Feed;
 use crate::common::Allowance;
 use crate::identity::Challenge;
-use crate::limits::{CLIENT_COMMAND_RATE, CLIENT_PACKET_RATE, MAX_CLIENT_MESSAGE_BYTES, MAX_PEERS};
-use crate::protocol::{Channel, FromClient, FromServer, Hello, InputPacket, Packet};
+use crate::limits::{
+    CLIENT_COMMAND_RATE, CLIENT_PACKET_RATE, CLIENT_STREAM_RATE, JOIN_SECONDS, MAX_CLIENT_MESSAGE_BYTES, MAX_PEERS,
+};
+use crate::protocol::{Channel, FromClient, FromServer, Hello, InputPacket, Packet, StateHasher};
 use crate::{Event, PlaceId, PlayerId};
 use surefoot_prefs::Access;
 use surefoot_wire::{BitReader, Projection, WireError, message};
@@ -18,6 +20,9 @@ pub(super) struct Peer {
     pub channel: Channel,
     packets: Allowance,
     commands: Allowance,
+    chunks: Allowance,
+    /// When it first spoke, in real seconds.
+    since: f64,
     was_throttled: bool,
     pub stage: Stage,
 }
@@ -36,6 +41,7 @@ pub(super) struct Guest {
     /// Of its latest signed command. One that is not later is a replay.
     pub last_serial: u64,
     pub input_projection: Projection,
+    pub hasher: StateHasher,
     pub place: PlaceId,
     pub visit: u8,
     /// It has been sent the place, so it is sent the place's edits, pawns and snapshots.
@@ -63,7 +69,11 @@ impl Server {
         let Some(peer) = self.peers.get_mut(&from).filter(|peer| !matches!(peer.stage, Stage::Dismissed)) else {
             return Ok(());
         };
-        // The stream paces itself, and cannot do without any of its packets.
+        // The stream cannot do without any of its packets, so too many of those end it.
+        if packet.is_reliable() && !peer.chunks.take(1.0, self.common.now, CLIENT_STREAM_RATE) {
+            self.dismiss(from, "This game sent more than the server accepts.".into());
+            return Err(WireError::OverLimit { what: "the stream's rate", limit: CLIENT_STREAM_RATE.0 as usize });
+        }
         if !packet.is_reliable() && !peer.packets.take(1.0, self.common.now, CLIENT_PACKET_RATE) {
             return Err(WireError::OverLimit { what: "the packet rate", limit: CLIENT_PACKET_RATE.0 as usize });
         }
@@ -100,6 +110,8 @@ impl Server {
                 channel: Channel::new(nonce),
                 packets,
                 commands,
+                chunks: Allowance::FULL,
+                since: self.common.now,
                 was_throttled: false,
                 stage: Stage::Greeting,
             },
@@ -117,6 +129,7 @@ impl Server {
     pub fn dismiss(&mut self, id: PlayerId, reason: String) {
         let Some(peer) = self.peers.get_mut(&id).filter(|peer| !matches!(peer.stage, Stage::Dismissed)) else { return };
         peer.stage = Stage::Dismissed;
+        tracing::debug!("peer {} was told: {reason}", id.0);
         peer.channel.push(&FromServer::Goodbye(reason));
         peer.channel.flush(id, &mut self.common);
         self.common.events.push_back(Event::Drop(id));
@@ -135,19 +148,35 @@ impl Server {
         let mut failed = Vec::new();
         for (&id, peer) in &mut self.peers {
             peer.channel.flush(id, &mut self.common);
-            failed.extend(peer.channel.failure.take().map(|error| (id, error)));
+            if let Some(error) = peer.channel.failure.take() {
+                tracing::warn!("player {} was dropped, because {error}", id.0);
+                failed.push((id, format!("The server could not send this world: {error}.")));
+            } else if !peer.hears(None) && self.common.now - peer.since > JOIN_SECONDS {
+                failed.push((id, format!("Joining took more than {JOIN_SECONDS} seconds.")));
+            }
         }
-        for (id, error) in failed {
-            tracing::warn!("player {} was dropped, because {error}", id.0);
-            self.dismiss(id, format!("The server could not send this world: {error}."));
-        }
+        failed.into_iter().for_each(|(id, reason)| self.dismiss(id, reason));
+    }
+
+    pub(super) fn guest(&self, id: PlayerId) -> Option<&Guest> {
+        if let Stage::Joined(guest) = &self.peers.get(&id)?.stage { Some(guest) } else { None }
+    }
+
+    /// In seconds. The host has none.
+    pub fn round_trip(&self, id: PlayerId) -> Option<f64> {
+        self.guest(id).map(|guest| guest.feed.round_trip)
+    }
+
+    pub(crate) fn mean_round_trip(&self) -> f64 {
+        let all = || self.peers.keys().filter_map(|&id| self.round_trip(id));
+        all().sum::<f64>() / all().count().max(1) as f64
     }
 
     fn handle_input(&mut self, from: PlayerId, reader: &mut BitReader) -> Result<(), WireError> {
         let Some(Peer { stage: Stage::Joined(guest), .. }) = self.peers.get_mut(&from) else { return Ok(()) };
         let packet = InputPacket::read(reader, self.tick, &guest.hello.input, &guest.input_projection)?;
         if packet.visit == guest.visit {
-            guest.feed.acknowledge(packet.acknowledged);
+            guest.feed.acknowledge(packet.acknowledged, self.common.now);
             let next_tick = self.tick + 1;
             if let Some(pawn) =
                 self.players.get(&from).and_then(|player| player.pawn).and_then(|pawn| self.pawn_mut(pawn))

@@ -167,10 +167,13 @@ impl Server {
 
     pub(super) fn enforce_rules_on(&mut self, index: usize) {
         let (pawn, common) = (&mut self.pawns[index], &self.common);
-        pawn.rules = match pawn.info.player.and_then(|id| self.players.get(&id)) {
+        let rules = match pawn.info.player.and_then(|id| self.players.get(&id)) {
             Some(player) => common.settings.rules_with(&common.prefs, &player.overrides),
             None => common.settings.rules.clone(),
         };
+        if std::mem::replace(&mut pawn.rules, rules).values != pawn.rules.values {
+            pawn.ruled = self.tick;
+        }
         let (id, granted) = (pawn.id, common.settings.server.granted_scale(pawn.requested_scale));
         self.change_state(id, |state| state.wanted_scale = granted);
     }

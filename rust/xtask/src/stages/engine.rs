@@ -41,7 +41,7 @@ pub fn processes(run: &Run) -> Result<()> {
             peer.clone().args([role, &port]).start(run.workspace, &format!("{name}-{role}"), MATCH_TIMEOUT)
         };
         let host = start("host")?;
-        host.wait_for_line("LISTENING")?;
+        host.wait_for("LISTENING")?;
         process::finish_all([start("client")?, host])?;
         println!("{name}: ok");
     }

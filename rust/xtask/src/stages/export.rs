@@ -36,6 +36,8 @@ pub fn play_exported(run: &Run) -> Result<()> {
     let game = folder.join(format!("surefoot-demo.{architecture}"));
     let export = Launch::godot(godot, &project).args(["--headless", "--export-release", PRESET]).args([&game]);
     export.start(workspace, "export", Duration::from_secs(180))?.finish()?;
+    #[cfg(unix)]
+    super::dedicated::serve(workspace, &Launch::new(&game))?;
     Match { label: "export", seconds: 3, least_distance: 2.0 }.play(workspace, &Launch::new(&game))
 }
 

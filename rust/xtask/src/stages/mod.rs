@@ -1,5 +1,7 @@
 //! The stages of `cargo xtask test`.
 
+#[cfg(unix)]
+mod dedicated;
 mod engine;
 mod export;
 mod source;

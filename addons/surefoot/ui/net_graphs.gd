@@ -1,0 +1,91 @@
+extends Control
+## Draws the last half minute of a world's figures, as stacked bars. Text and all scale with its size.
+
+const COLORS: Array[Color] = [
+	Color("70bafa"), Color("8fdc7c"), Color("f7c65e"), Color("f5857a"), Color("c69cf7"), Color("63dbcf"), Color("e8e8e8")
+]
+## Each has a title, the start of its figures' names, a unit, the least top of its scale, and whether it is for a client
+## alone. One with no unit counts, and shows totals in place of the latest sample.
+const GRAPHS: Array[Array] = [
+	["Round trip", "round_trip_ms", "ms", 50.0, false],
+	["Loss", "loss_percent", "%", 5.0, true],
+	["Traffic", "section_", "B/s", 1000.0, false],
+	["Corrections", "corrections_", "", 2.0, true],
+	["Clock adopts", "baseline_adopts", "", 1.0, true],
+	["Tick time", "tick_ms", "ms", 0.5, false],
+]
+
+var _history: Dictionary = {}
+var _is_server := false
+
+
+func show_history(history: Dictionary, is_server: bool) -> void:
+	_history = history
+	_is_server = is_server
+	queue_redraw()
+
+
+func _draw() -> void:
+	var height := size.y / GRAPHS.size()
+	var top := 0.0
+	for graph: Array in GRAPHS:
+		if not _history.is_empty() and not (graph[4] and _is_server):
+			_draw_graph(graph, Rect2(0.0, top, size.x, height * 0.95))
+			top += height
+
+
+func _draw_graph(graph: Array, frame: Rect2) -> void:
+	var names := _history.keys().filter(func(key: String) -> bool: return key.begins_with(graph[1]))
+	var unit: String = graph[2]
+	var text_size := maxi(8, int(minf(frame.size.y / 7.0, frame.size.x / 27.0)))
+	var inner := frame.grow(-text_size * 0.5)
+	draw_style_box(get_theme_stylebox("panel", "PanelContainer"), frame)
+	var totals := PackedFloat32Array()
+	totals.resize(_history[names[0]].size())
+	for key: String in names:
+		for index: int in totals.size():
+			totals[index] += _history[key][index]
+	var peak: float = Array(totals).max()
+	var plot := inner.grow_individual(0.0, -text_size * (2.6 if names.size() > 1 else 1.4), 0.0, 0.0)
+	_draw_bars(names, plot, maxf(peak, graph[3]))
+
+	var at := inner.position + Vector2(0.0, text_size)
+	var color := get_theme_color("font_color", "Label")
+	_write("%s  %s %s" % [graph[0], _figure(totals, unit), unit], at, text_size, color)
+	var note := "peak " + _number(peak) if unit else "in 30 s"
+	draw_string(get_theme_default_font(), at, note, HORIZONTAL_ALIGNMENT_RIGHT, inner.size.x, text_size, color * 0.75)
+	at.y += text_size * 1.15
+	for index: int in names.size() if names.size() > 1 else 0:
+		var figure := _figure(_history[names[index]], unit)
+		if figure != "0":
+			var label: String = "%s %s   " % [names[index].trim_prefix(graph[1]).replace("_", " "), figure]
+			at.x += _write(label, at, int(text_size * 0.85), COLORS[index % COLORS.size()])
+
+
+func _draw_bars(names: Array, plot: Rect2, scale_top: float) -> void:
+	var count: int = _history[names[0]].size()
+	var width := plot.size.x / count
+	draw_rect(plot, Color(0.0, 0.0, 0.0, 0.3))
+	for index: int in count:
+		var y := plot.end.y
+		for layer: int in names.size():
+			var tall: float = _history[names[layer]][index] / scale_top * plot.size.y
+			y -= tall
+			if tall > 0.0:
+				draw_rect(Rect2(plot.position.x + index * width, y, width, tall), COLORS[layer % COLORS.size()])
+
+
+## Returns the text's width.
+func _write(text: String, at: Vector2, text_size: int, color: Color) -> float:
+	var font := get_theme_default_font()
+	draw_string(font, at, text, HORIZONTAL_ALIGNMENT_LEFT, -1, text_size, color)
+	return font.get_string_size(text, HORIZONTAL_ALIGNMENT_LEFT, -1, text_size).x
+
+
+func _figure(samples: PackedFloat32Array, unit: String) -> String:
+	var add := func(sum: float, sample: float) -> float: return sum + sample
+	return _number(samples[-1] if unit else Array(samples).reduce(add))
+
+
+func _number(value: float) -> String:
+	return String.num(value, 0 if value >= 10.0 else 2).trim_suffix(".0")
