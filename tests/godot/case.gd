@@ -39,6 +39,8 @@ func expect_script_error(text):
 func clean_up():
 	for branch in _branches:
 		branch.multiplayer.multiplayer_peer = null
+		for child in branch.get_children():
+			child.free()
 		get_tree().set_multiplayer(null, branch.get_path())
 
 
@@ -67,18 +69,22 @@ func make_world(with_floor = true):
 	return world
 
 
-## A world with a multiplayer API and a physics space of its own, as if in another process.
-func make_peer_world():
+## A node with a multiplayer API and a physics space of its own, as if in another process.
+func make_branch():
 	var branch = SubViewport.new()
 	branch.own_world_3d = true
 	add_child(branch, true)
 	get_tree().set_multiplayer(SceneMultiplayer.new(), branch.get_path())
 	_branches.append(branch)
+	return branch
+
+
+func make_peer_world():
 	var world = SurefootWorld.new()
 	world.name = "World"
 	world.player_scene = PLAYER
 	add_box(world, Vector3(0, -0.5, 0), Vector3(200, 1, 200)).name = "Floor"
-	branch.add_child(world)
+	make_branch().add_child(world)
 	return world
 
 

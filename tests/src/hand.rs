@@ -9,7 +9,7 @@ pub struct Hand {
     /// In radians a second, and what that is easing toward.
     turning: [DVec2; 2],
     movement: DVec2,
-    buttons: Buttons,
+    pub buttons: Buttons,
     /// It turns back when it is this many metres from the origin.
     range: f64,
 }

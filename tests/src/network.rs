@@ -27,6 +27,13 @@ impl Link {
     }
 }
 
+/// All that reaches a machine in one frame.
+#[derive(Clone)]
+pub struct Frame {
+    seconds: f64,
+    packets: Vec<(PlayerId, Vec<u8>)>,
+}
+
 pub struct Machine {
     pub id: PlayerId,
     pub session: Session,
@@ -37,12 +44,30 @@ pub struct Machine {
     pub frame_seconds: f64,
     /// How fast it believes that time passes.
     pub clock_rate: f64,
+    /// If it has one, its frames are added to it.
+    pub journal: Option<Vec<Frame>>,
     last_frame: f64,
     /// By arrival time in nanoseconds, then by the order sent.
     inbox: BTreeMap<(u64, u64), (PlayerId, Vec<u8>)>,
 }
 
 impl Machine {
+    pub fn run_frame(&mut self, Frame { seconds, packets }: &Frame) {
+        let session = &mut self.session;
+        packets.iter().for_each(|(from, bytes)| session.handle_packet(*from, bytes));
+        if let Some((hand, pawn)) = self.hand.as_mut().zip(session.local_pawn()) {
+            let position = session.appearance(pawn).unwrap_or_default().position;
+            hand.play(session.controls_mut(pawn).expect("it steers its own pawn"), position, seconds.min(0.1));
+        }
+        session.advance(seconds * self.clock_rate);
+        while let Some(event) = session.poll_event() {
+            if let (Event::PlayerJoined(player), Some(server)) = (&event, session.server_mut()) {
+                server.spawn(PawnInfo::of(*player), None).ok();
+            }
+            self.events.push(event);
+        }
+    }
+
     pub fn pawn(&self) -> PawnId {
         self.session.local_pawn().expect("it has a pawn")
     }
@@ -130,6 +155,7 @@ impl Match {
             stalled_until: 0.0,
             frame_seconds,
             clock_rate: 1.0,
+ journal: None,
             last_frame,
             inbox,
         });
@@ -201,22 +227,10 @@ impl Match {
         let machine = &mut self.machines[index];
         self.now = due(machine).max(self.now);
         let seconds = self.now - std::mem::replace(&mut machine.last_frame, self.now);
-        while let Some(packet) = machine.inbox.first_entry().filter(|packet| packet.key().0 as f64 <= self.now * 1.0e9)
-        {
-            let (from, bytes) = packet.remove();
-            machine.session.handle_packet(from, &bytes);
-        }
-        if let Some((hand, pawn)) = machine.hand.as_mut().zip(machine.session.local_pawn()) {
-            let position = machine.session.appearance(pawn).unwrap_or_default().position;
-            hand.play(machine.session.controls_mut(pawn).expect("it steers its own pawn"), position, seconds.min(0.1));
-        }
-        machine.session.advance(seconds * machine.clock_rate);
-        while let Some(event) = machine.session.poll_event() {
-            if let (Event::PlayerJoined(player), Some(server)) = (&event, machine.session.server_mut()) {
-                server.spawn(PawnInfo::of(*player), None).ok();
-            }
-            machine.events.push(event);
-        }
+        let arrived = machine.inbox.extract_if(..=((self.now * 1.0e9) as u64, u64::MAX), |_, _| true);
+        let frame = Frame { seconds, packets: arrived.map(|(_, packet)| packet).collect() };
+        machine.run_frame(&frame);
+        machine.journal.iter_mut().for_each(|journal| journal.push(frame.clone()));
         let from = machine.id;
         while let Some(transmit) = self.machines[index].session.poll_transmit() {
             match &mut self.tap {

@@ -1,5 +1,6 @@
 //! The console of one offline world: layers, files, policy, completion and a game's own declarations.
 
+use std::collections::BTreeMap;
 use surefoot_prefs::{Declaration, Flags, Layer, Saved, Shelf, Value};
 use surefoot_session::{Event, Policy, Session, reference, registry};
 use surefoot_tests::files::Files;

@@ -135,6 +135,8 @@ impl<'a> Delta<'a> {
     /// of the others. Removals are always sent.
     pub fn fit(&mut self, bits: u32, mut rank: impl FnMut(u32) -> f32, mut left_out: impl FnMut(u32)) {
         const COUNTS_BITS: u32 = 1 + 3 * 30;
+        /// The most that a row in a run takes beyond its own bits, so that no more are left out than need be.
+        const GAP_BITS: u32 = 2;
         let removal_bits: u32 = gaps(self.gone.iter().copied()).map(small_bits).sum();
         let room = bits.saturating_sub(COUNTS_BITS + removal_bits);
         let mut order = Vec::new();
@@ -146,12 +148,12 @@ impl<'a> Delta<'a> {
                     .extend(sent.map(|(index, it)| u64::from(rank(it.id).max(0.0).to_bits()) << 32 | u64::from(index)));
                 order.sort_unstable();
             }
-            // Leaving a row out lengthens the gap before the next, so the size is taken again.
+            // Leaving a row out changes the gaps between the others, so the size is taken again.
             while over > 0
                 && let Some(key) = order.pop()
             {
                 let entry = &mut self.entries[key as u32 as usize];
-                over = over.saturating_sub(entry.span.take().map_or(0, |span| span.bits));
+                over = over.saturating_sub(entry.span.take().map_or(0, |span| span.bits + GAP_BITS));
                 left_out(entry.id);
             }
             (self.is_whole, over) = (false, self.row_bits().saturating_sub(room));

@@ -31,7 +31,7 @@ func _walks_in_step(worlds):
 	equal(worlds[0].get_stats().packets_refused, 0)
 
 
-func test_websocket_carries_a_match_and_its_goodbye():
+func test_websocket_carries_a_match_and_a_kick():
 	var worlds = [make_peer_world(), make_peer_world()]
 	var probe = TCPServer.new()
 	probe.listen(0, "127.0.0.1")
@@ -47,9 +47,9 @@ func test_websocket_carries_a_match_and_its_goodbye():
 		add_box(worlds[0], Vector3(index, 50, 0), Vector3(1, 1, 1 + index))
 	await _walks_in_step(worlds)
 	var reasons = record(worlds[1].disconnected)
-	worlds[0].leave()
+	worlds[0].execute("kick %d" % worlds[1].multiplayer.get_unique_id())
 	await until(func(): return reasons.size() == 1)
-	equal(reasons, [["The host closed the game."]])
+	check("kicked" in reasons[0][0] or "removed" in reasons[0][0], reasons[0][0])
 
 
 func test_the_games_authentication_rpcs_and_bytes_work_beside_ours():
@@ -99,7 +99,7 @@ func test_neither_a_scripts_error_nor_a_pause_shows_as_a_lost_connection():
 		world.get_local_mover().jumped.connect(func(): get_node("Missing").free())
 		world.get_local_mover().set_input(Vector2.ZERO, 0, 0, CharacterMover.BUTTON_JUMP)
 		expect_log('Node not found: "Missing"')
-		expect_script_error("Cannot call method 'free' on a null value")
+		expect_script_error("on a null instance")
 		await frames(5)
 	get_tree().paused = true
 	await frames(120)
@@ -108,7 +108,7 @@ func test_neither_a_scripts_error_nor_a_pause_shows_as_a_lost_connection():
 	equal(news, [[], []])
 	var path = worlds[1].execute("dump").text.trim_prefix("wrote ")
 	var dump = JSON.parse_string(FileAccess.get_file_as_string(path))
-	check("null value" in dump.errors[-1] and dump.role == "client" and dump.history.bytes_in[-1] > 100)
+	check("null instance" in dump.errors[-1] and dump.role == "client" and dump.history.bytes_in[-1] > 100)
 
 
 func test_the_filter_keeps_a_mover_from_a_player_from_the_first_snapshot():

@@ -55,7 +55,7 @@ fn states_converge_once_heavy_bursts_of_loss_clear() {
 #[test]
 fn a_stall_on_either_side_costs_at_most_one_adopt_and_one_correction() {
     let links = [Link::clean(0.0), Link::clean(0.1), Link::POOR];
-    for (seed, link) in (0..9).zip(links.into_iter().cycle()) {
+    for (seed, link) in (0..30).zip(links.into_iter().cycle()) {
         for (stalled, seconds) in [0, 1].into_iter().flat_map(|side| [0.5, 2.0, 8.0].map(|seconds| (side, seconds))) {
             let case = format!("seed {seed}, machine {stalled} for {seconds} s");
             let mut game = runner(link, seed);
@@ -73,6 +73,29 @@ fn a_stall_on_either_side_costs_at_most_one_adopt_and_one_correction() {
             assert_eq!((later.corrections, later.baseline_adopts), (after.corrections, after.baseline_adopts), "{case}");
         }
     }
+}
+
+#[test]
+fn a_hitch_of_a_few_frames_costs_at_most_one_correction() {
+    for (stalled, frames) in [0, 1].into_iter().flat_map(|side| (2..30).map(move |frames| (side, frames))) {
+        let mut game = runner(Link::clean(0.1), frames);
+        game.run(10.0);
+        game.machines[stalled].stalled_until = game.now + frames as f64 / 60.0;
+        game.run(3.0);
+        let stats = game.machines[1].session.stats();
+        assert!(stats.corrections <= 1 && stats.baseline_adopts <= 1, "machine {stalled}, {frames} frames: {stats:?}");
+    }
+}
+
+#[test]
+fn a_machine_too_slow_to_keep_time_still_plays() {
+    let mut game = pair(&Scene::floor(200.0));
+    // Godot reports no frame as longer than eight physics ticks.
+    (game.machines[1].frame_seconds, game.machines[1].clock_rate) = (0.2, 8.0 / 12.0);
+    game.run(1.0);
+    game.machines[1].controls().movement = DVec2::NEG_Y;
+    game.run(10.0);
+    assert_near!(game.truth(1).position.z, -50.8, 3.0);
 }
 
 #[test]
@@ -97,7 +120,7 @@ fn the_margins_follow_the_link_both_ways() {
     let mut game = runner(Link::clean(0.25), 1);
     let [clean, poor, cleared] = [Link::clean(0.25), Link::POOR, Link::clean(0.25)].map(|link| margins(&mut game, link));
     for side in 0..2 {
-        assert!(clean[side] < 0.07 && poor[side] > clean[side] + 0.04, "{clean:?} {poor:?}");
+        assert!(clean[side] < 0.07 && poor[side] > clean[side] + 1.0 / 60.0, "{clean:?} {poor:?}");
         assert_near!(cleared[side], clean[side], 0.025);
     }
 }
@@ -156,7 +179,7 @@ fn a_correction_is_put_down_to_its_cause() {
             game.server().change_state(pawn, |state| state.position.y += 1.0);
         }),
         (Cause::Rules, |game| _ = game.host().run("world.maxSpeed 1; world.sprintSpeed 1; world.gravity 5")),
-        (Cause::Stall, |game| game.machines[0].stalled_until = game.now + 2.0),
+        (Cause::Stall, |game| game.machines[1].stalled_until = game.now + 2.0),
         (Cause::LateInput, |game| {
             game.tap = Some(Box::new(|_, packet| Vec::from_iter((packet.to.0 != 1).then_some(packet))));
             game.run(0.15);

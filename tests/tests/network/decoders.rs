@@ -51,7 +51,7 @@ fn damaged_match(sender: PlayerId, random: &mut Rng) -> Match {
         .quads([[DVec3::X, DVec3::Y, DVec3::Z, DVec3::ONE]])
         .block(DVec3::splat(-2.0), DVec3::new(-1.0, 0.2, -1.0))
         .last(|collider| collider.motion = shuttle(Vec3::X, 2.0));
-    let mut game = Match::configured(&level, Link::clean(0.02), "server.forgivenessRadiusAt0 1; world.allowNoclip 1");
+    let mut game = Match::configured(&level, Link::clean(0.02), "server.forgivenessRadiusAt0 1; world.noclipAllowed 1");
     game.join(&level);
     // Damage to the stream mostly ends a session, so it starts at any point of one.
     let (mut spared, share, mut random) = (random.u32(..16), random.f64().powi(3), random.fork());

@@ -21,7 +21,7 @@ pub fn eventful_match(seconds: f64) -> (Match, Files) {
     game.host().run("record");
     let client = game.join(&scene);
     play(&mut game, client);
-    for line in ["world.friction 2", "players.2.maxSpeed 8", "players.3.scale 2", "world.cheats 1; players.2.noclip 1", "restart"] {
+    for line in ["world.friction 2", "players.2.maxSpeed 8", "players.3.scale 2", "players.2.gravity 5", "restart"] {
         game.run(seconds / 7.0);
         game.host().run(line);
     }

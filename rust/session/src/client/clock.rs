@@ -179,6 +179,12 @@ impl Clock {
         Some(self.tick)
     }
 
+    /// After a hitch, the ticks before this one are due so late that the server will have run them without their inputs.
+    pub fn first_in_time(&self, timing: Timing) -> Tick {
+        let due = Tick((self.nominal + self.lead) as u64);
+        if (due - self.tick) as f64 > self.margin(timing) + 1.0 { due } else { self.tick }
+    }
+
     /// How far the drawn frame is from the previous predicted tick to the latest, from 0 to 1.
     pub fn fraction(&self) -> f64 {
         (self.nominal + self.lead - self.tick.0 as f64).clamp(0.0, 1.0)
@@ -207,7 +213,9 @@ impl Clock {
         let jump_ticks = timing.ticks(JUMP_SECONDS);
         let pace_changed = std::mem::replace(&mut self.pace, timing.pace) != timing.pace;
         let arrival = header.tick.0 as f64 - self.nominal;
-        if pace_changed || (arrival - self.arrival.mean).abs() > jump_ticks + 3.0 * self.arrival.deviation() {
+        // Snapshots cannot hurry, so one that seems to means that this machine has lost time.
+        let has_lost_time = arrival - self.arrival.mean > 1.5 + 3.0 * self.arrival.deviation();
+        if pace_changed || has_lost_time || (arrival - self.arrival.mean).abs() > jump_ticks + 3.0 * self.arrival.deviation() {
             self.arrival = Estimate::guess(arrival, self.arrival.deviation().min(0.05 * timing.pace));
             self.lag = self.lag_target();
         } else {
@@ -217,7 +225,8 @@ impl Clock {
         // Where the clock is, unless prediction has stopped for want of snapshots.
         let position = self.nominal + self.lead;
         let excess = position - header.tick.0 as f64 - self.usual_distance(timing);
-        let too_late = excess < -self.margin(timing) - timing.ticks(0.05);
+        let slack = if has_lost_time { -0.5 } else { self.margin(timing) + timing.ticks(0.05) };
+        let too_late = excess < -slack;
         let has_stopped = position - self.tick.0 as f64 > timing.ticks(2.0 * JUMP_SECONDS);
         self.too_far_ahead = (excess > jump_ticks).then(|| self.too_far_ahead.unwrap_or(0.0));
         let is_overdue = self.too_far_ahead.is_some_and(|waited| waited >= JUMP_PATIENCE_SECONDS);
@@ -246,7 +255,8 @@ impl Clock {
         let position = self.newest_snapshot.0 as f64 + self.usual_distance(timing);
         self.lead = position - self.nominal;
         self.needed_lead.mean = self.lead - self.margin(timing);
-        (self.tick, self.newest_input) = (Tick(position as u64), self.newest_snapshot);
+        // One tick stays due, so that a machine too slow to keep time still gets an input in on each frame.
+        (self.tick, self.newest_input) = (Tick((position - 1.0) as u64).max(self.newest_snapshot), self.newest_snapshot);
         self.leads.clear();
         self.too_far_ahead = None;
     }

@@ -68,6 +68,9 @@ impl Client {
             }
             FromServer::Pawn(id, info) => self.learn_pawn(id, info)?,
             FromServer::PawnGone(id) => self.forget_pawn(id),
+            FromServer::PawnHidden(id, tick) => {
+                self.pawns.get_mut(&id).into_iter().for_each(|known| known.remote.hide_after(tick))
+            }
             FromServer::Notice(text) => self.common.events.push_back(Event::Notice(text)),
         }
         Ok(())

@@ -255,10 +255,11 @@ impl Client {
 
     fn predict(&mut self) {
         let timing = self.timing();
+        let (last, first_in_time) = (self.tick(), self.clock.as_ref().map(|clock| clock.first_in_time(timing)));
         while let Some(tick) = self.clock.as_mut().and_then(|clock| clock.poll_tick(timing)) {
             self.common.stats.ticks_run += 1;
             if let Some((predictor, mut scene)) = self.predicting() {
-                predictor.predict(tick, &mut scene);
+                predictor.predict(tick, (Some(tick) < first_in_time).then_some(tick - last), &mut scene);
             }
             if let Some(predictor) = &mut self.predictor {
                 predictor.body.announce_cues(predictor.id, &mut self.common.events);

@@ -65,14 +65,23 @@ impl Predictor {
         self.first + (self.frames.len() as i64 - 1)
     }
 
-    pub fn predict(&mut self, tick: Tick, scene: &mut Scene) {
-        let input = self.body.controls.as_mut().map(|controls| controls.sample()).unwrap_or_default();
+    /// `missed` counts the ticks in a row whose input cannot reach the server in time.
+    pub fn predict(&mut self, tick: Tick, missed: Option<i64>, scene: &mut Scene) {
+        let input = match missed {
+            Some(ticks) => stand_in(&self.frames[self.frames.len() - 1].input, ticks, scene.rules),
+            None => self.body.controls.as_mut().map(|controls| controls.sample()).unwrap_or_default(),
+        };
         self.body.tick(&input, scene.rules, scene.smoothing, scene.surroundings(tick), scene.candidates);
         if self.frames.len() > MAX_LEAD_TICKS {
             self.frames.pop_front();
             self.first = self.first + 1;
         }
         self.frames.push_back(Frame { input, state: self.body.state });
+    }
+
+    /// For inputs that the server never got and that it is too late to send again.
+    pub fn forget_inputs_after(&mut self, tick: Tick) {
+        self.frames.truncate(usize::try_from(tick - self.first).map_or(usize::MAX, |index| index + 1));
     }
 
     /// Takes in a snapshot of `tick`, which has the true state unless the server saw that ours was right, and makes

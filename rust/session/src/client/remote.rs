@@ -16,6 +16,8 @@ pub(super) struct Remote {
     /// Oldest first. Two are kept from before the drawn moment, for the velocity.
     samples: VecDeque<(Tick, Seen)>,
     announced: Option<Cues>,
+    /// A snapshot from before it was hidden must not bring it back.
+    hidden_after: Tick,
 }
 
 impl Remote {
@@ -23,14 +25,15 @@ impl Remote {
         !self.samples.is_empty()
     }
 
-    /// For a pawn that the server may have stopped showing to this client.
-    pub fn hide_unless_seen_since(&mut self, since: Tick) {
-        if self.samples.back().is_some_and(|(tick, _)| *tick < since) {
-            *self = Self::default();
-        }
+    pub fn hide_after(&mut self, tick: Tick) {
+        self.samples.retain(|(other, _)| *other > tick);
+        (self.announced, self.hidden_after) = (None, tick);
     }
 
     pub fn add(&mut self, tick: Tick, seen: Seen) {
+        if tick <= self.hidden_after {
+            return;
+        }
         if self.samples.len() == MAX_SAMPLES {
             self.samples.pop_front();
         }

@@ -132,21 +132,12 @@ impl Client {
         let table = decoder.table(Some(header.tick), PAWNS);
         for pair in table.against(decoder.table(header.baseline, PAWNS)) {
             let Some(known) = self.pawns.get_mut(&PawnId(pair.id)) else { continue };
-            let visible = known.remote.is_visible();
-            if if visible { complete || pair.is_changed() } else { is_newest } {
+            if complete || pair.is_changed() || (is_newest && !known.remote.is_visible()) {
                 let seen: Seen = decoder.record(PAWNS, pair.row);
                 if seen.is_plausible() {
                     known.remote.add(header.tick, seen);
                 }
             }
-        }
-        // An incomplete snapshot may lack a new pawn only for want of room.
-        let shown_since = if complete { header.tick } else { header.tick + -(KEPT_SNAPSHOTS as i64) };
-        if is_newest {
-            self.pawns
-                .iter_mut()
-                .filter(|(id, _)| table.row(id.0).is_none())
-                .for_each(|(_, known)| known.remote.hide_unless_seen_since(shown_since));
         }
         if decoder.received.len() > KEPT_SNAPSHOTS {
             decoder.received.pop_first();
@@ -162,12 +153,17 @@ impl Client {
         }
         self.crowd.rebuild(self.pawns.values().filter_map(|known| known.remote.occupant(known.info.layers)));
         let timing = self.timing();
+        let before = self.tick();
         let jumped = self.clock.as_mut().is_some_and(|clock| clock.observe(&header, timing));
         if jumped {
             self.common.stats.baseline_adopts += 1;
             self.jumped_at = self.common.now;
         }
         let present = self.clock.get_or_insert_with(|| Clock::new(header.tick, timing)).tick;
+
+        if let Some((predictor, (newest, _))) = self.predictor.as_mut().zip(header.newest_input).filter(|_| present > before) {
+            predictor.forget_inputs_after(newest);
+        }
 
         let truth = self.decoder.as_ref().and_then(|decoder| {
             let (id, row) = decoder.table(Some(header.tick), OWNER).rows().next()?;

@@ -84,6 +84,8 @@ pub enum FromServer {
     PlayerGone(PlayerId),
     Pawn(PawnId, PawnInfo),
     PawnGone(PawnId),
+    /// Snapshots after this tick leave the pawn out, until one has it again.
+    PawnHidden(PawnId, Tick),
     Notice(String),
 }
 

@@ -159,7 +159,7 @@ fn a_server_reads_and_agrees_with_a_client_that_has_more_fields_or_fewer() {
         let server = stranger.ours.server_mut().unwrap();
         let pawn = server.spawn(PawnInfo::of(GUEST), None).unwrap();
         server.step(5);
-        let predicted = PawnState { yaw: Angle(512), pitch: Angle(pitch), air_ticks: server.state(pawn).unwrap().air_ticks.saturating_add(1), ..*server.state(pawn).unwrap() };
+        let predicted = PawnState { yaw: Angle(512), pitch: Angle(pitch), ..*server.state(pawn).unwrap() };
 
         // The stranger hashes the fields that both have, in the order of their names.
         let mut cells: Vec<_> = state.fields.iter().map(|field| &field.name).zip(row_for(&predicted, &state)).collect();

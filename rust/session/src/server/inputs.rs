@@ -60,7 +60,10 @@ impl InputBuffer {
                 self.newest = Some((packet.newest, packet.epoch));
             }
         }
-        let Ok(ahead) = usize::try_from(ahead) else { return };
+        let Ok(ahead) = usize::try_from(ahead) else {
+            // It is too late to run, but says best what the player is holding.
+            return self.last = if packet.newest > self.last.1 { (packet.inputs[0], packet.newest) } else { self.last };
+        };
         if self.slots.len() <= ahead {
             self.slots.resize(ahead + 1, None);
         }

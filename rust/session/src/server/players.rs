@@ -124,7 +124,9 @@ impl Server {
 
     /// Replaces the pawns that a player is not told of. Their own is always shown.
     pub fn hide_from(&mut self, id: PlayerId, pawns: BTreeSet<PawnId>) {
-        self.players.entry(id).and_modify(|player| player.hidden = pawns);
+        let Some((player, peer)) = self.players.get_mut(&id).zip(self.peers.get_mut(&id)) else { return };
+        pawns.difference(&player.hidden).for_each(|&pawn| peer.channel.push(&FromServer::PawnHidden(pawn, self.tick)));
+        player.hidden = pawns;
     }
 
     pub(crate) fn may_fly(&self, id: PlayerId) -> bool {

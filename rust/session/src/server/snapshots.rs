@@ -12,6 +12,8 @@ use surefoot_wire::{Basis, Delta};
 
 /// A pawn at this many metres is sent half as often as one close by, when not all fit.
 const HALF_PRIORITY_METRES: f32 = 15.0;
+/// Beyond this all are alike, so that none waits more than eight times as long as another.
+const FAR_METRES: f32 = 105.0;
 
 /// Looks up ids that ascend in a list whose ids do.
 fn seeker<'a, T: Copy>(mut list: &'a [(u32, T)]) -> impl FnMut(u32) -> Option<T> + 'a {
@@ -102,7 +104,7 @@ impl Server {
                     // The pawns that have waited longest for their distance go first.
                     let rank = |id| {
                         let waited = since(id).map_or(0, |since| tick - since) + 1;
-                        (position(id).unwrap_or(centre).distance(centre) + HALF_PRIORITY_METRES) / waited as f32
+                        (position(id).unwrap_or(centre).distance(centre).min(FAR_METRES) + HALF_PRIORITY_METRES) / waited as f32
                     };
                     delta.fit(room, rank, |id| waiting.push((id, tick + -1)));
                     complete = delta.is_whole();

@@ -9,7 +9,7 @@ use surefoot_sim::level::Shape;
 use surefoot_tests::scenes::Scene;
 use wait_timeout::ChildExt;
 
-const TIMEOUT: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A scene as `bench/case.gd` rebuilds it.
 pub fn describe(scene: &Scene) -> Value {
@@ -31,8 +31,8 @@ pub struct Run {
     log: PathBuf,
 }
 
-/// Starts `bench/SCRIPT.gd`, which reads `task`. In real time, or else as fast as it can at 60 frames a second.
-pub fn start(script: &str, label: &str, task: &Value, real_time: bool) -> Result<Run> {
+/// Starts `bench/SCRIPT.gd`, which reads `task`. Its frames count as a 60th of a second each, and never wait.
+pub fn start(script: &str, label: &str, task: &Value) -> Result<Run> {
     let variable =
         |name: &str| std::env::var_os(name).with_context(|| format!("{name} is not set; use `cargo xtask bench`"));
     let project = PathBuf::from(variable("SUREFOOT_PROJECT")?);
@@ -40,8 +40,7 @@ pub fn start(script: &str, label: &str, task: &Value, real_time: bool) -> Result
     std::fs::write(&input, task.to_string())?;
     let output = std::fs::File::create(&log)?;
     let child = Command::new(variable("SUREFOOT_GODOT")?)
-        .args(if real_time { ["--max-fps", "60"] } else { ["--fixed-fps", "60"] })
-        .args(["--headless", "--script", &format!("res://bench/{script}.gd"), "--path"])
+        .args(["--fixed-fps", "60", "--headless", "--script", &format!("res://bench/{script}.gd"), "--path"])
         .arg(&project)
         .arg("--")
         .arg(&input)

@@ -47,7 +47,7 @@ pub fn through_godot() -> Result<()> {
     for (name, scene) in scenes() {
         let yaws: Vec<_> = (0..PAWNS).map(|pawn| yaw(pawn, 0)).collect();
         let task = json!({ "scene": godot::describe(&scene), "starts": starts(&scene, PAWNS, SPREAD_METRES), "yaws": yaws, "turn_rate": TURN_RATE });
-        let result = godot::start("movers", name, &task, false)?.result()?;
+        let result = godot::start("movers", name, &task)?.result()?;
         let [own, peer, speed, peer_speed] =
             ["ours", "theirs", "our_speed", "their_speed"].map(|key| number(&result, key));
         let (own, peer) = (own?, peer?);

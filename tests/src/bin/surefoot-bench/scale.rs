@@ -26,7 +26,7 @@ pub fn run() -> Result<()> {
         verdict(far / near <= 1.5)
     );
 
-    let result = godot::start("import", "import", &json!({ "scene": godot::describe(&large) }), false)?.result()?;
+    let result = godot::start("import", "import", &json!({ "scene": godot::describe(&large) }))?.result()?;
     let seconds = number(&result, "seconds")?;
     println!("import from a ConcavePolygonShape3D: {seconds:.2} s (target: 2)  {}", verdict(seconds < 2.0));
 

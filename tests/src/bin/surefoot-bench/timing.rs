@@ -22,6 +22,11 @@ pub fn race<const N: usize>(ticks: usize, mut contenders: [&mut dyn FnMut(); N])
     })
 }
 
+/// How often a race calls each contender.
+pub fn calls(ticks: usize) -> usize {
+    WARM_UP_TICKS + ROUNDS * ticks
+}
+
 pub fn verdict(met: bool) -> &'static str {
     if met { "met" } else { "MISSED" }
 }

@@ -1,0 +1,80 @@
+extends "res://bench/case.gd"
+## Either a server, or all of its clients if the task has their tracks. Frames are held to real time by sleeping, so that
+## all the rest of each frame is the process's work.
+## A script gives _make_branch(), which returns a node that has a multiplayer API of its own, and _pawns() and _steer().
+
+const TICK_USEC = 1e6 / 60
+
+var _next_frame_usec = 0
+var _woke_usec = 0
+
+
+## Returns how long the process has worked since the last one.
+func _frame():
+	await process_frame
+	var now = Time.get_ticks_usec()
+	var worked = now - _woke_usec
+	_next_frame_usec = maxf(_next_frame_usec + TICK_USEC, now - 6 * TICK_USEC)
+	OS.delay_usec(maxi(0, _next_frame_usec - now))
+	_woke_usec = Time.get_ticks_usec()
+	return worked
+
+
+func _measure():
+	var result = await call("_play" if task.has("tracks") else "_serve")
+	tools.clean_up()
+	return result
+
+
+func _serve():
+	var branch = call("_make_branch", true)
+	var peer = ENetMultiplayerPeer.new()
+	peer.set_bind_ip("127.0.0.1")
+	peer.create_server(task.port, task.starts.size())
+	branch.multiplayer.server_relay = false
+	branch.multiplayer.multiplayer_peer = peer
+	while call("_pawns", branch).filter(func(pawn): return pawn.velocity.slide(Vector3.UP).length() > 1).size() < 4:
+		await _frame()
+	var worked = 0.0
+	var speed = 0.0
+	var ticks = task.ticks - task.warm_up
+	for tick in int(task.ticks):
+		var usec = await _frame()
+		if tick < task.warm_up:
+			peer.host.pop_statistic(ENetConnection.HOST_TOTAL_SENT_DATA)
+			peer.host.pop_statistic(ENetConnection.HOST_TOTAL_RECEIVED_DATA)
+			continue
+		worked += usec
+		if tick % 60 == 0:
+			for pawn in call("_pawns", branch):
+				speed += pawn.velocity.slide(Vector3.UP).length() * 60
+	assert(branch.multiplayer.get_peers().size() == task.starts.size())
+	var per_client = 60.0 / ticks / task.starts.size() / 1000
+	var result = {
+		"down": peer.host.pop_statistic(ENetConnection.HOST_TOTAL_SENT_DATA) * per_client,
+		"up": peer.host.pop_statistic(ENetConnection.HOST_TOTAL_RECEIVED_DATA) * per_client,
+		"ms": worked / ticks / 1000,
+		"speed": speed / ticks / task.starts.size(),
+	}
+	while not branch.multiplayer.get_peers().is_empty():
+		await _frame()
+	return result
+
+
+func _play():
+	var branches = task.starts.map(func(_start): return call("_make_branch", false))
+	await _frame()
+	for branch in branches:
+		var peer = ENetMultiplayerPeer.new()
+		peer.create_client("127.0.0.1", task.port)
+		branch.multiplayer.multiplayer_peer = peer
+	while branches.any(func(branch): return call("_pawns", branch).size() < branches.size()):
+		await _frame()
+	for tick in task.tracks[0].size():
+		for index in branches.size():
+			var input = task.tracks[index][tick]
+			call("_steer", branches[index], Vector2(input[0], input[1]), input[2], input[3], int(input[4]))
+		await _frame()
+	for branch in branches:
+		branch.multiplayer.multiplayer_peer.close()
+	return {}
