@@ -6,6 +6,9 @@ use std::collections::BTreeMap;
 use surefoot_session::{Controls, Event, PawnId, PawnInfo, PlaceId, PlayerId, Server, Session, Transmit, registry};
 use surefoot_sim::mover::PawnState;
 
+/// About as many small packets as Linux keeps for a process that is not reading.
+const SOCKET_PACKETS: usize = 256;
+
 /// What the network does to each packet. Times are in seconds.
 #[derive(Clone, Copy, Default)]
 pub struct Link {
@@ -126,7 +129,17 @@ impl Match {
     pub fn configured(scene: &Scene, link: Link, setup: &str) -> Self {
         let random = fastrand::Rng::with_seed(5);
         let (machines, routes) = Default::default();
-        let mut game = Self { machines, link, now: 0.0, largest_packet: 0, tap: None, random, sent: 0, last_id: PlayerId(0), routes };
+        let mut game = Self {
+            machines,
+            link,
+            now: 0.0,
+            largest_packet: 0,
+            tap: None,
+            random,
+            sent: 0,
+            last_id: PlayerId(0),
+            routes,
+        };
         game.add_machine(scene);
         game.host().run(setup);
         game.host().session.host();
@@ -155,7 +168,7 @@ impl Match {
             stalled_until: 0.0,
             frame_seconds,
             clock_rate: 1.0,
- journal: None,
+            journal: None,
             last_frame,
             inbox,
         });
@@ -256,7 +269,8 @@ impl Match {
         } else {
             self.largest_packet = self.largest_packet.max(bytes.len());
             *in_burst = random.f64() < if *in_burst { link.burstiness.max(link.loss) } else { link.loss };
-            let copies = if *in_burst { 0 } else { 1 + usize::from(random.f64() < link.duplication) };
+            let is_full = receiver.stalled_until > self.now && receiver.inbox.len() >= SOCKET_PACKETS;
+            let copies = if *in_burst || is_full { 0 } else { 1 + usize::from(random.f64() < link.duplication) };
             arrivals.extend((0..copies).map(|_| self.now + travel(random)));
         }
         for arrival in arrivals {

@@ -14,6 +14,11 @@ const GOLDEN_RATIO := 0.618034
 
 
 func _ready() -> void:
+	if DisplayServer.get_name() == "headless":
+		# Nobody can see it, so a server spends nothing on it.
+		top_level = true
+		set_process(false)
+		return
 	var material := StandardMaterial3D.new()
 	material.albedo_color = Color.from_hsv(fposmod(_mover.player_id * GOLDEN_RATIO, 1.0), 0.6, 0.9)
 	material.roughness = 0.5

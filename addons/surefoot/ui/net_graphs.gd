@@ -2,7 +2,13 @@ extends Control
 ## Draws the last half minute of a world's figures, as stacked bars. Text and all scale with its size.
 
 const COLORS: Array[Color] = [
-	Color("70bafa"), Color("8fdc7c"), Color("f7c65e"), Color("f5857a"), Color("c69cf7"), Color("63dbcf"), Color("e8e8e8")
+	Color("70bafa"),
+	Color("8fdc7c"),
+	Color("f7c65e"),
+	Color("f5857a"),
+	Color("c69cf7"),
+	Color("63dbcf"),
+	Color("e8e8e8")
 ]
 ## Each has a title, the start of its figures' names, a unit, the least top of its scale, and whether it is for a client
 ## alone. One with no unit counts, and shows totals in place of the latest sample.

@@ -1,6 +1,8 @@
 //! A table written as what differs from one that the reader has: the ids gone, the ids new, and the rows changed.
 
-use crate::{BitReader, BitWriter, MAX_ROWS, Row, Section, Table, Trend, WireError, read_row, within, write_row};
+use crate::{
+    BitReader, BitWriter, Entry, MAX_ROWS, Row, Section, Table, Trend, WireError, read_row, within, write_row,
+};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -15,6 +17,24 @@ pub struct Basis<'a> {
 impl<'a> Basis<'a> {
     pub fn of(baseline: &'a Table) -> Self {
         Self { baseline, older: baseline, trend: Trend::default() }
+    }
+
+    /// What one row's course is worked out from, given that either of its past rows may be older than its table.
+    #[inline]
+    fn past<'b>(&self, old: Option<&Entry>, older: Option<&'b Entry>) -> (&'b [u64], Trend) {
+        let ahead = self.age_of(old);
+        match old.zip(older) {
+            Some((old, older)) => (
+                &older.row,
+                Trend { ahead, behind: self.trend.behind.saturating_add(older.age).saturating_sub(old.age) },
+            ),
+            None => (&[], Trend { ahead, behind: 0 }),
+        }
+    }
+
+    /// How old a row of the baseline is by now.
+    fn age_of(&self, old: Option<&Entry>) -> u16 {
+        self.trend.ahead.saturating_add(old.map_or(0, |old| old.age))
     }
 }
 
@@ -31,7 +51,7 @@ pub struct DeltaCache {
     /// By the addresses of the row, its baseline and its older row.
     spans: FxHashMap<([usize; 3], Trend), Span>,
     /// Keeps those addresses from being reused.
-    held: Vec<Row>,
+    held: Vec<Table>,
     bytes: Vec<u8>,
 }
 
@@ -43,13 +63,11 @@ impl DeltaCache {
     }
 
     #[inline]
-    fn span(&mut self, row: &Row, [old, older]: [Option<&Row>; 2], trend: Trend, section: &Section) -> Span {
-        let rows = [Some(row), old, older];
-        *self.spans.entry((rows.map(|row| row.map_or(0, |row| row.as_ptr().addr())), trend)).or_insert_with(|| {
-            self.held.extend(rows.into_iter().flatten().cloned());
+    fn span(&mut self, row: &[u64], old: Option<&[u64]>, past: (&[u64], Trend), section: &Section) -> Span {
+        let addresses = [row, old.unwrap_or_default(), past.0].map(|row| row.as_ptr().addr());
+        *self.spans.entry((addresses, past.1)).or_insert_with(|| {
             let first_byte = self.bytes.len() as u32;
             let mut writer = BitWriter::after(std::mem::take(&mut self.bytes));
-            let past = (older.map_or(&[][..], |older| older), trend);
             match old {
                 Some(old) => write_row(row, old, past, section, &mut writer),
                 None => write_row(row, &section.defaults(), past, section, &mut writer),
@@ -63,10 +81,10 @@ impl DeltaCache {
     }
 }
 
-struct Entry<'a> {
+struct Change<'a> {
     id: u32,
     row: &'a Row,
-    old: Option<&'a Row>,
+    old: Option<&'a Entry>,
     /// `None` for a row that is not sent.
     span: Option<Span>,
 }
@@ -74,10 +92,11 @@ struct Entry<'a> {
 /// A table on its way to one reader.
 pub struct Delta<'a> {
     table: &'a Table,
+    basis: Basis<'a>,
     /// Places in the baseline.
     gone: Vec<u32>,
     /// Empty if nothing differs.
-    entries: Vec<Entry<'a>>,
+    entries: Vec<Change<'a>>,
     is_whole: bool,
 }
 
@@ -109,21 +128,22 @@ fn read_list(reader: &mut BitReader) -> Result<Vec<u32>, WireError> {
 
 impl<'a> Delta<'a> {
     pub fn new(table: &'a Table, basis: Basis<'a>, section: &Section, cache: &mut DeltaCache) -> Self {
-        let mut delta = Self { table, gone: Vec::new(), entries: Vec::new(), is_whole: true };
+        let mut delta = Self { table, basis, gone: Vec::new(), entries: Vec::new(), is_whole: true };
         if table.is(basis.baseline) {
             return delta;
         }
-        let (mut older, mut present) = (basis.older.cursor(), table.cursor());
+        cache.held.extend([table, basis.baseline, basis.older].map(Table::clone));
+        let [mut present, mut baseline, mut older] = [table, basis.baseline, basis.older].map(Table::cursor);
         let gone = (0..).zip(basis.baseline.rows()).filter(|(_, (id, _))| present.seek(*id).is_none());
         delta.gone.extend(gone.map(|(place, _)| place));
         delta.entries.reserve(table.rows().size_hint().1.unwrap_or(0));
-        delta.entries.extend(table.against(basis.baseline).map(|pair| {
-            let span = pair.is_changed().then(|| {
-                let older = older.seek(pair.id).filter(|_| pair.old.is_some());
-                cache.span(pair.row, [pair.old, older], basis.trend, section)
-            });
-            Entry { id: pair.id, row: pair.row, old: pair.old, span }
-        }));
+        for (id, row) in table.rows() {
+            let old = baseline.seek(id);
+            let is_changed = old.is_none_or(|old| !Arc::ptr_eq(&old.row, row));
+            let span =
+                is_changed.then(|| cache.span(row, old.map(|old| &*old.row), basis.past(old, older.seek(id)), section));
+            delta.entries.push(Change { id, row, old, span });
+        }
         delta
     }
 
@@ -134,7 +154,7 @@ impl<'a> Delta<'a> {
     /// Leaves out rows until it takes at most `bits`. Those with the lowest `rank` by id are kept, and `left_out` hears
     /// of the others. Removals are always sent.
     pub fn fit(&mut self, bits: u32, mut rank: impl FnMut(u32) -> f32, mut left_out: impl FnMut(u32)) {
-        const COUNTS_BITS: u32 = 1 + 3 * 30;
+        const COUNTS_BITS: u32 = 2 + 3 * 30;
         /// The most that a row in a run takes beyond its own bits, so that no more are left out than need be.
         const GAP_BITS: u32 = 2;
         let removal_bits: u32 = gaps(self.gone.iter().copied()).map(small_bits).sum();
@@ -176,16 +196,13 @@ impl<'a> Delta<'a> {
         id_bits + self.runs().map(|(passed, span)| small_bits(passed) + span.bits).sum::<u32>()
     }
 
-    /// No row has been left out.
-    pub fn is_whole(&self) -> bool {
-        self.is_whole
-    }
-
     /// Returns the table that the reader will have. An unchanged table takes one bit, and an unchanged row less.
     pub fn write(&self, cache: &DeltaCache, writer: &mut BitWriter) -> Table {
         let last = self.entries.iter().rposition(|entry| entry.span.is_some());
-        writer.flag(last.is_some() || !self.gone.is_empty());
-        if last.is_some() || !self.gone.is_empty() {
+        let has_news = last.is_some() || !self.gone.is_empty() || !self.is_whole;
+        writer.flag(has_news);
+        if has_news {
+            writer.flag(self.is_whole);
             write_list(self.gone.iter().copied(), writer);
             write_list(self.new_ids(), writer);
             for (passed, span) in self.runs() {
@@ -197,33 +214,42 @@ impl<'a> Delta<'a> {
         if self.is_whole {
             return self.table.clone();
         }
-        self.entries.iter().map(|it| (it.id, it.old.filter(|_| it.span.is_none()).unwrap_or(it.row).clone())).collect()
+        let as_read = |change: &Change| match change.old.filter(|_| change.span.is_none()) {
+            Some(old) => Entry { age: self.basis.age_of(Some(old)), ..old.clone() },
+            None => Entry { id: change.id, age: 0, row: change.row.clone() },
+        };
+        self.entries.iter().map(as_read).collect()
     }
 
-    /// Reads a table by its sender's `section`. It shares with the baseline exactly the rows that were not sent.
+    /// Reads a table by its sender's `section`.
     pub fn read(basis: Basis, section: &Section, reader: &mut BitReader) -> Result<Table, WireError> {
         if !reader.flag()? {
-            return Ok(basis.baseline.clone());
+            let is_current = basis.baseline.entries().all(|entry| entry.age == 0);
+            let renewed = || basis.baseline.rows().map(|(id, row)| (id, row.clone())).collect();
+            return Ok(if is_current { basis.baseline.clone() } else { renewed() });
         }
+        // A row that is not sent has either not changed, or not fitted.
+        let is_whole = reader.flag()?;
+        let aged = |old: &Entry| Entry { age: if is_whole { 0 } else { basis.age_of(Some(old)) }, ..old.clone() };
         let mut gone = read_list(reader)?.into_iter().peekable();
-        let kept = (0..).zip(basis.baseline.rows()).filter(|(place, _)| gone.next_if_eq(place).is_none());
-        let mut rows: Vec<_> = kept.map(|(_, (id, row))| (id, row.clone())).collect();
+        let kept = (0..).zip(basis.baseline.entries()).filter(|(place, _)| gone.next_if_eq(place).is_none());
+        let mut entries: Vec<_> = kept.map(|(_, old)| aged(old)).collect();
         let new = read_list(reader)?;
         if !new.is_empty() {
             let defaults: Row = section.defaults().into();
-            rows.extend(new.iter().map(|&id| (id, defaults.clone())));
-            rows.sort_by_key(|(id, _)| *id);
-            within("the number of rows", rows.len(), MAX_ROWS)?;
-            if !rows.is_sorted_by(|a, b| a.0 < b.0) {
+            entries.extend(new.iter().map(|&id| Entry { id, age: 0, row: defaults.clone() }));
+            entries.sort_by_key(|entry| entry.id);
+            within("the number of rows", entries.len(), MAX_ROWS)?;
+            if !entries.is_sorted_by(|a, b| a.id < b.id) {
                 return Err(WireError::Malformed("a new row has the id of an old one".into()));
             }
         }
-        let (mut unread, mut older) = (rows.iter_mut(), basis.older.cursor());
-        while let Some((id, row)) = unread.nth(reader.small(0)?.try_into().unwrap_or(usize::MAX)) {
-            let older = older.seek(*id).filter(|_| new.binary_search(id).is_err());
-            read_row(Arc::make_mut(row), (older.map_or(&[], |older| older), basis.trend), section, reader)?;
+        let (mut unread, mut baseline, mut older) = (entries.iter_mut(), basis.baseline.cursor(), basis.older.cursor());
+        while let Some(Entry { id, age, row }) = unread.nth(reader.small(0)?.try_into().unwrap_or(usize::MAX)) {
+            read_row(Arc::make_mut(row), basis.past(baseline.seek(*id), older.seek(*id)), section, reader)?;
+            *age = 0;
         }
-        Ok(rows.into_iter().collect())
+        Ok(entries.into_iter().collect())
     }
 }
 
@@ -260,8 +286,14 @@ mod tests {
     fn any_table_reaches_its_reader_as_the_writer_believes_and_within_the_room_given() {
         let (random, mut partial) = (&mut fastrand::Rng::with_seed(1), 0);
         for _ in 0..5000 {
-            let older = random_table(&Table::default(), random);
-            let baseline = random_table(&older, random);
+            let aged = |table: Table, random: &mut fastrand::Rng| -> Table {
+                table
+                    .entries()
+                    .map(|entry| Entry { age: random.u16(..) >> random.u32(..16), ..entry.clone() })
+                    .collect()
+            };
+            let older = aged(random_table(&Table::default(), random), random);
+            let baseline = aged(random_table(&older, random), random);
             let table = random_table(&baseline, random);
             let trend = Trend { ahead: random.u16(..) >> random.u32(..16), behind: random.u16(..4) };
             let (basis, room) = (Basis { baseline: &baseline, older: &older, trend }, random.u32(120..1200));
@@ -269,9 +301,10 @@ mod tests {
             let mut delta = Delta::new(&table, basis, &section(), cache);
             delta.fit(room, |id| id as f32, |_| {});
             let sent = delta.write(cache, &mut writer);
-            assert!(writer.written_bits() <= room && (!delta.is_whole() || sent == table));
-            partial += u32::from(!delta.is_whole());
-            assert_eq!(Delta::read(basis, &section(), &mut BitReader::new(&writer.finish())), Ok(sent));
+            assert!(writer.written_bits() <= room && (!delta.is_whole || sent == table));
+            partial += u32::from(!delta.is_whole);
+            let read = Delta::read(basis, &section(), &mut BitReader::new(&writer.finish())).unwrap();
+            assert!(read == sent && read.entries().map(|it| it.age).eq(sent.entries().map(|it| it.age)));
         }
         assert!((500..4500).contains(&partial));
     }

@@ -17,7 +17,7 @@ pub use delta::{Basis, Delta, DeltaCache};
 pub use row::{Trend, read_row, write_row};
 pub use schema::{Coding, Field, Projection, Schema, Section};
 pub use stream::{StreamReceiver, StreamSender};
-pub use table::{MAX_ROWS, Pair, Row, Table};
+pub use table::{Entry, MAX_ROWS, Row, Table};
 
 /// Why bytes from a peer were dropped, or could not be queued for one.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -47,15 +47,18 @@ pub fn write_row(
     section: &Section,
     writer: &mut BitWriter,
 ) {
+    let (end, mut asks_at) = (row.iter().zip(baseline).rposition(|(new, old)| new != old), section.lively);
     for (index, field) in section.fields.iter().enumerate() {
-        if index == section.lively {
-            let rest_changed = row[index..] != baseline[index..];
-            writer.flag(rest_changed);
-            if !rest_changed {
+        if index == asks_at {
+            writer.flag(Some(index) <= end);
+            if Some(index) > end {
                 return;
             }
         }
         let (new, old) = (row[index], baseline[index]);
+        if new != old {
+            asks_at = asks_at.max(index + 1);
+        }
         if !matches!(field.coding, Coding::Smooth { .. }) {
             writer.flag(new != old);
         }
@@ -79,11 +82,12 @@ pub fn read_row(
     section: &Section,
     reader: &mut BitReader,
 ) -> Result<(), WireError> {
+    let mut asks_at = section.lively;
     for (index, (cell, field)) in row.iter_mut().zip(&section.fields).enumerate() {
-        if index == section.lively && !reader.flag()? {
+        if index == asks_at && !reader.flag()? {
             break;
         }
-        *cell = match field.coding {
+        let new = match field.coding {
             Coding::Smooth { width, usual } => {
                 let (expected, order) = trend.expect(*cell, older.get(index), width, usual);
                 sum(expected, reader.small_signed(order)?, width)
@@ -93,6 +97,9 @@ pub fn read_row(
             Coding::Float => reader.bits(64)?,
             Coding::Delta { width, usual } => sum(*cell, reader.small_signed(usual.into())?, width),
         };
+        if std::mem::replace(cell, new) != new {
+            asks_at = asks_at.max(index + 1);
+        }
     }
     Ok(())
 }

@@ -43,7 +43,8 @@ pub struct Field {
 pub struct Section {
     pub name: String,
     pub fields: Vec<Field>,
-    /// This many leading fields change often. The rest share one bit while none of them changes.
+    /// This many leading fields change often. After those, and after each later one that has changed, one bit says
+    /// whether any more have. So the fields that change least go last.
     pub lively: usize,
 }
 

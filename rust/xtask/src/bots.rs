@@ -45,10 +45,7 @@ impl Match {
             bot(game, name).args(role).start(workspace, &format!("{}-{name}", self.label), TIMEOUT)
         };
         let port = process::free_udp_port()?;
-        let host = start(
-            PLAYERS[0],
-            &["--host", "+server.port", &port, "--seconds", HOST_SECONDS, "--until-empty"],
-        )?;
+        let host = start(PLAYERS[0], &["--host", "+server.port", &port, "--seconds", HOST_SECONDS, "--until-empty"])?;
         host.wait_for("LISTENING")?;
         let mut players = vec![host];
         for name in &PLAYERS[1..] {

@@ -81,7 +81,8 @@ impl Launch {
         let log = logs.join(format!("{name}.log"));
         let launch = self.isolated(workspace, name)?;
         // One file for both streams keeps an EXPECT line ahead of the error it excuses.
-        let command = launch.command().stdin_bytes(launch.input).stderr_to_stdout().stdout_file(File::create(&log)?).unchecked();
+        let command =
+            launch.command().stdin_bytes(launch.input).stderr_to_stdout().stdout_file(File::create(&log)?).unchecked();
         let handle = command.start().with_context(|| format!("cannot start {}", launch.program.display()))?;
         Ok(Process { name: name.to_owned(), handle, log, timeout, deadline: Instant::now() + timeout })
     }

@@ -1,9 +1,6 @@
 extends "res://bench/case.gd"
-## Either a server, or all of its clients if the task has their tracks. Frames are held to real time by sleeping, so that
-## all the rest of each frame is the process's work.
-## A script gives _make_branch(), which returns a node that has a multiplayer API of its own, and _pawns() and _steer().
-
-const TICK_USEC = 1e6 / 60
+## Either a server, or all of its clients if the task has their tracks. Frames are held to real time by sleeping,
+## so that all the rest of each frame is the process's work. A script adds _make_branch(), _pawns() and _steer().
 
 var _next_frame_usec = 0
 var _woke_usec = 0
@@ -14,7 +11,7 @@ func _frame():
 	await process_frame
 	var now = Time.get_ticks_usec()
 	var worked = now - _woke_usec
-	_next_frame_usec = maxf(_next_frame_usec + TICK_USEC, now - 6 * TICK_USEC)
+	_next_frame_usec = maxf(_next_frame_usec + task.frame_usec, now - 6 * task.frame_usec)
 	OS.delay_usec(maxi(0, _next_frame_usec - now))
 	_woke_usec = Time.get_ticks_usec()
 	return worked
@@ -70,11 +67,13 @@ func _play():
 		branch.multiplayer.multiplayer_peer = peer
 	while branches.any(func(branch): return call("_pawns", branch).size() < branches.size()):
 		await _frame()
+	var start = Time.get_ticks_usec()
 	for tick in task.tracks[0].size():
 		for index in branches.size():
 			var input = task.tracks[index][tick]
 			call("_steer", branches[index], Vector2(input[0], input[1]), input[2], input[3], int(input[4]))
 		await _frame()
+	var pace = task.tracks[0].size() * task.frame_usec / (Time.get_ticks_usec() - start)
 	for branch in branches:
 		branch.multiplayer.multiplayer_peer.close()
-	return {}
+	return {"pace": pace}

@@ -1,5 +1,5 @@
 extends "res://bench/match.gd"
-## Surefoot with its default settings. The server has the ready-made player. Clients, who share a process, have bare ones.
+## Surefoot with its default settings. The server has the ready-made player, and the clients have bare movers.
 
 
 func _make_branch(is_server):
@@ -8,7 +8,8 @@ func _make_branch(is_server):
 	world.local_player = false
 	if is_server:
 		build_scene(world)
-		world.spawn_callback = func(_id): return {"position": vector(task.starts[world.get_movers().size()])}
+		world.spawn_callback = func(_id):
+			return {"position": vector(task.starts[world.get_movers().size() % task.starts.size()])}
 	else:
 		var mover = CharacterMover.new()
 		world.player_scene = PackedScene.new()

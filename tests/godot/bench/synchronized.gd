@@ -1,5 +1,5 @@
 extends "res://bench/match.gd"
-## Godot's own way, without prediction: inputs go up by one synchronizer, and the position and view come down by another.
+## Godot's own way, without prediction: one synchronizer sends inputs up, and another the position and view down.
 
 
 class Controls:

@@ -90,7 +90,8 @@ fn a_flood_is_refused_at_its_limit_and_others_play_on() {
     let mut game = Match::configured(&scene, Link::clean(0.1), "world.playerCollision 0");
     (0..2).for_each(|_| _ = game.join(&scene));
     (1..=2).for_each(|client| play(&mut game, client));
-    game.tap = Some(Box::new(|from, packet| vec![packet.clone(); if from.0 == 3 && !packet.reliable { 200 } else { 1 }]));
+    game.tap =
+        Some(Box::new(|from, packet| vec![packet.clone(); if from.0 == 3 && !packet.reliable { 200 } else { 1 }]));
     game.run(5.0);
     let refused = game.host().session.stats().packets_refused as f64;
     let (sent, allowed) = (200.0 * 62.0 * 5.0, CLIENT_PACKET_RATE.1 + 5.0 * CLIENT_PACKET_RATE.0);
@@ -107,7 +108,8 @@ fn a_flood_is_refused_at_its_limit_and_others_play_on() {
     // A chunk of the stream with nothing in it.
     let empty = |packet: &Transmit| Transmit { bytes: packet.bytes[..2].into(), ..packet.clone() };
     let count = CLIENT_STREAM_RATE.1 as usize + 1;
-    game.tap = Some(Box::new(move |from, it| if from.0 == 3 && it.reliable { vec![empty(&it); count] } else { vec![it] }));
+    game.tap =
+        Some(Box::new(move |from, it| if from.0 == 3 && it.reliable { vec![empty(&it); count] } else { vec![it] }));
     game.machines[2].run("client.name Flood");
     game.run(0.5);
     assert_eq!(game.machines[2].ending(), Some("This game sent more than the server accepts."));

@@ -48,7 +48,11 @@ fn states_converge_once_heavy_bursts_of_loss_clear() {
         game.link = Link::clean(0.1);
         assert_converges(&mut game);
         let other = game.machines[2].pawn();
-        assert_near!(game.machines[1].session.appearance(other).unwrap().position.distance(game.truth(2).position), 0.0, 0.002);
+        assert_near!(
+            game.machines[1].session.appearance(other).unwrap().position.distance(game.truth(2).position),
+            0.0,
+            0.002
+        );
     }
 }
 
@@ -70,7 +74,11 @@ fn a_stall_on_either_side_costs_at_most_one_adopt_and_one_correction() {
             assert!((link.round_trip / 2.0..link.round_trip / 2.0 + 0.3).contains(&lead), "{case}: {lead} s ahead");
             game.run(5.0);
             let later = game.machines[1].session.stats();
-            assert_eq!((later.corrections, later.baseline_adopts), (after.corrections, after.baseline_adopts), "{case}");
+            assert_eq!(
+                (later.corrections, later.baseline_adopts),
+                (after.corrections, after.baseline_adopts),
+                "{case}"
+            );
         }
     }
 }
@@ -118,7 +126,8 @@ fn the_margins_follow_the_link_both_ways() {
         [client.tick().0 as f64 - tick, tick - client.remote_time()].map(|ticks| ticks / 60.0 - link.round_trip / 2.0)
     };
     let mut game = runner(Link::clean(0.25), 1);
-    let [clean, poor, cleared] = [Link::clean(0.25), Link::POOR, Link::clean(0.25)].map(|link| margins(&mut game, link));
+    let [clean, poor, cleared] =
+        [Link::clean(0.25), Link::POOR, Link::clean(0.25)].map(|link| margins(&mut game, link));
     for side in 0..2 {
         assert!(clean[side] < 0.07 && poor[side] > clean[side] + 1.0 / 60.0, "{clean:?} {poor:?}");
         assert_near!(cleared[side], clean[side], 0.025);
@@ -173,7 +182,8 @@ fn the_fake_link_adds_what_it_says() {
 
 #[test]
 fn a_correction_is_put_down_to_its_cause() {
-    let causes: [(Cause, fn(&mut Match)); 4] = [
+    type Provoke = fn(&mut Match);
+    let causes: [(Cause, Provoke); 4] = [
         (Cause::Server, |game| {
             let pawn = game.machines[1].pawn();
             game.server().change_state(pawn, |state| state.position.y += 1.0);

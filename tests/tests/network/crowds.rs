@@ -82,7 +82,9 @@ fn a_late_snapshot_brings_no_pawn_back() {
         let pawn = game.machines[visitor].pawn();
         game.disconnect(visitor);
         game.run(3.0);
-        let count = |wanted: fn(&Event) -> Option<PawnId>| game.machines[1].events.iter().filter(|it| wanted(it) == Some(pawn)).count();
+        let count = |wanted: fn(&Event) -> Option<PawnId>| {
+            game.machines[1].events.iter().filter(|it| wanted(it) == Some(pawn)).count()
+        };
         assert_eq!(count(|event| if let Event::PawnAdded(id, _) = event { Some(*id) } else { None }), 1);
         assert_eq!(game.machines[1].session.pawns().len(), 1);
     }

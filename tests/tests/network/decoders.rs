@@ -13,7 +13,7 @@ use surefoot_tests::scenes::{Scene, shuttle};
 
 /// `case` returns whether the damage was noticed, which some must be and some not.
 fn fuzz(seeds: u64, mut case: impl FnMut(&mut Rng) -> bool) {
-    let seconds = std::env::var("SUREFOOT_FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
+    let seconds = std::env::var("SUREFOOT_FUZZ_SECONDS").map_or(0, |text| text.parse().expect("it is whole seconds"));
     let (start, mut counts) = (Instant::now(), [0u64; 2]);
     for seed in (0..).take_while(|&seed| seed < seeds || start.elapsed().as_secs() < seconds) {
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| case(&mut Rng::with_seed(seed))));
@@ -75,7 +75,9 @@ fn damaged_match(sender: PlayerId, random: &mut Rng) -> Match {
     assert!(game.machines[1].ending().is_none() && game.truth(1).is_valid());
     for machine in &game.machines {
         let session = &machine.session;
-        assert!(session.pawns().into_iter().filter_map(|pawn| session.appearance(pawn)).all(|it| it.position.is_finite()));
+        assert!(
+            session.pawns().into_iter().filter_map(|pawn| session.appearance(pawn)).all(|it| it.position.is_finite())
+        );
     }
     game
 }

@@ -77,7 +77,8 @@ fn a_player_joins_late_and_again_on_the_same_connection() {
 fn a_peer_that_never_finishes_joining_is_dropped() {
     let scene = Scene::floor(50.0);
     let mut game = Match::new(&scene, Link::clean(0.1));
-    game.tap = Some(Box::new(|from, packet| Vec::from_iter((from == PlayerId::HOST || !packet.reliable).then_some(packet))));
+    game.tap =
+        Some(Box::new(|from, packet| Vec::from_iter((from == PlayerId::HOST || !packet.reliable).then_some(packet))));
     game.connect(&scene);
     game.run(61.0);
     assert_eq!(game.machines[1].ending(), Some("Joining took more than 60 seconds."));

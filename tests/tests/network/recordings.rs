@@ -10,7 +10,8 @@ use surefoot_tests::scenes::{Scene, shuttle};
 
 /// A match in which everything happens that a tick depends on.
 pub fn eventful_match(seconds: f64) -> (Match, Files) {
-    let scene = Scene::floor(80.0).block(DVec3::ONE, DVec3::splat(1.4)).last(|it| it.motion = shuttle(Vec3::X * 4.0, 2.0));
+    let scene =
+        Scene::floor(80.0).block(DVec3::ONE, DVec3::splat(1.4)).last(|it| it.motion = shuttle(Vec3::X * 4.0, 2.0));
     let mut game = Match::configured(&scene, Link::POOR, "server.forgivenessRadiusAt0 0.3; world.gravity 15");
     let files = Files::default();
     game.host().session.set_machine(Box::new(files.clone()));
@@ -34,7 +35,7 @@ pub fn eventful_match(seconds: f64) -> (Match, Files) {
 
 pub fn recorded(seconds: f64) -> (Vec<u8>, usize) {
     let (mut game, files) = eventful_match(seconds);
-    let ticks = game.host().run("stop").split(' ').nth(1).unwrap().parse().unwrap();
+    let ticks = game.host().run("stop").split(' ').find_map(|word| word.parse().ok()).expect("it says how many");
     (files.lock()["match-1.recording"].clone(), ticks)
 }
 
@@ -102,7 +103,12 @@ fn a_viewer_sees_the_players_move_and_keeps_its_own_rules_afterwards() {
         session.advance(1.0 / 60.0);
         frames += 1;
         most_pawns = most_pawns.max(session.pawns().len());
-        farthest = session.pawns().iter().filter_map(|&pawn| session.appearance(pawn)).map(|it| it.position.length()).fold(farthest, f64::max);
+        farthest = session
+            .pawns()
+            .iter()
+            .filter_map(|&pawn| session.appearance(pawn))
+            .map(|it| it.position.length())
+            .fold(farthest, f64::max);
         assert!(session.poll_transmit().is_none() && frames < ticks + 60);
         if let Some(Event::Ended(verdict)) = std::iter::from_fn(|| session.poll_event()).last() {
             break verdict;

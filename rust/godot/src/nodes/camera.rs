@@ -2,18 +2,16 @@ use super::mover::{CharacterMover, eye_transform};
 use super::mover_link::SharedLink;
 use godot::classes::input::MouseMode;
 use godot::classes::node::InternalMode;
-use godot::classes::notify::Node3DNotification;
 use godot::classes::{AudioListener3D, Camera3D, ICamera3D, Input, InputEvent, InputEventMouseButton};
 use godot::prelude::*;
 
 /// A first-person camera. Make it a child of a `CharacterMover`: it follows the eyes, smooths steps and becomes
 /// current when that mover is the local player's.
 #[derive(GodotClass)]
-#[class(init, base = Camera3D)]
+#[class(base = Camera3D)]
 pub struct SurefootCamera {
     /// Captures the mouse when it becomes current or is clicked on, and frees it on `ui_cancel`.
     #[export]
-    #[init(val = true)]
     capture_mouse: bool,
 
     link: Option<SharedLink>,
@@ -27,13 +25,15 @@ pub struct SurefootCamera {
 
 #[godot_api]
 impl ICamera3D for SurefootCamera {
-    fn on_notification(&mut self, what: Node3DNotification) {
-        match what {
-            Node3DNotification::READY => self.attach(),
-            Node3DNotification::PROCESS => self.follow(),
-            Node3DNotification::EXIT_TREE => self.set_local(false),
-            _ => {}
+    // Unlike virtual methods, signals still arrive when a game's script extends the class. Unlike notifications, they
+    // cost nothing each time that it moves.
+    fn init(base: Base<Camera3D>) -> Self {
+        let mut camera = base.to_init_gd();
+        for (signal, method) in [("ready", "_prepare"), ("tree_entered", "_attach"), ("tree_exiting", "_detach")] {
+            let callable = camera.callable(method);
+            camera.connect(signal, &callable);
         }
+        Self { capture_mouse: true, link: None, listener: None, was_local: false, unscaled_near: 0.0, base }
     }
 
     fn unhandled_input(&mut self, event: Gd<InputEvent>) {
@@ -48,18 +48,50 @@ impl ICamera3D for SurefootCamera {
     }
 }
 
+/// A camera as its mover knows it.
+pub struct Mount {
+    camera: Gd<SurefootCamera>,
+    was_in_use: bool,
+}
+
+/// Puts a mover's cameras at its eyes. One that nobody looks through needs no more than that.
+pub fn follow_eyes(link: &SharedLink) {
+    let mut mounts = std::mem::take(&mut link.borrow_mut().cameras);
+    for Mount { camera, was_in_use } in mounts.iter_mut().filter(|mount| mount.camera.is_instance_valid()) {
+        let (appearance, is_in_use) = (link.borrow().appearance, link.borrow().is_local || camera.is_current());
+        if std::mem::replace(was_in_use, is_in_use) || is_in_use {
+            camera.bind_mut().follow();
+        } else {
+            camera.set_transform(eye_transform(&appearance, appearance.view_offset));
+        }
+    }
+    link.borrow_mut().cameras.append(&mut mounts);
+}
+
+#[godot_api]
 impl SurefootCamera {
+    #[func(rename = _attach)]
     fn attach(&mut self) {
         let Some(mover) = self.base().get_parent().and_then(|parent| parent.try_cast::<CharacterMover>().ok()) else {
             return tracing::error!("{} must be a child of a CharacterMover", crate::convert::describe(&self.base()));
         };
-        self.link = Some(mover.bind().link.clone());
+        let mount = Mount { camera: self.to_gd(), was_in_use: true };
+        self.link.insert(mover.bind().link.clone()).borrow_mut().cameras.push(mount);
+    }
+
+    #[func(rename = _detach)]
+    fn detach(&mut self) {
+        self.set_local(false);
+        self.link.take().inspect(|link| link.borrow_mut().cameras.retain(|mount| mount.camera != self.to_gd()));
+    }
+
+    #[func(rename = _prepare)]
+    fn prepare(&mut self) {
         self.unscaled_near = self.base().get_near();
         let listener = self.listener.insert(AudioListener3D::new_alloc()).clone();
         self.base_mut().add_child_ex(&listener).internal(InternalMode::BACK).done();
         // Godot makes the first camera in a viewport current, whoever's it is.
         self.base_mut().clear_current_ex().enable_next(false).done();
-        self.base_mut().set_process(true);
         self.follow();
     }
 

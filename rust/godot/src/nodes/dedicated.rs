@@ -77,8 +77,8 @@ impl INode for DedicatedServer {
 
     #[func(gd_self)]
     fn process(mut this: Gd<Self>, _delta: f64) {
-        let Some((runtime, world)) =
-            Runtime::above(&this.clone().upcast::<Node>()).zip(ancestor::<SurefootWorld>(&this.clone().upcast::<Node>()))
+        let Some((runtime, world)) = Runtime::above(&this.clone().upcast::<Node>())
+            .zip(ancestor::<SurefootWorld>(&this.clone().upcast::<Node>()))
         else {
             return;
         };

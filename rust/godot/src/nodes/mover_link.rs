@@ -1,5 +1,6 @@
 //! What a mover and its world share. Neither calls the other, so a script can use a mover at any moment.
 
+use super::camera::Mount;
 use glam::{DAffine3, DVec2, DVec3};
 use godot::prelude::*;
 use std::cell::RefCell;
@@ -43,6 +44,7 @@ pub struct Link {
     pub concealed: bool,
     /// The player's choice, in degrees, if they have made one.
     pub field_of_view: Option<f32>,
+    pub cameras: Vec<Mount>,
 }
 
 impl Default for Link {
@@ -63,6 +65,7 @@ impl Default for Link {
             placed: None,
             concealed: false,
             field_of_view: None,
+            cameras: Vec::new(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::convert::{affine, dvec3, transform, yaw_of};
 use crate::devices::Reading;
+use crate::nodes::camera::follow_eyes;
 use crate::nodes::mover::CharacterMover;
 use crate::nodes::mover_link::{Requests, SharedLink};
 use glam::{DAffine3, DMat3};
@@ -46,6 +47,7 @@ impl Placement {
             if self.resized {
                 self.node.bind_mut().fit_capsule();
             }
+            follow_eyes(&self.link);
         }
     }
 }

@@ -101,6 +101,8 @@ pub(super) struct Clock {
     ticks_heard: f64,
     /// For how many seconds it has been too far ahead.
     too_far_ahead: Option<f64>,
+    /// The offset of a snapshot that leapt ahead, until another confirms it.
+    leap: Option<f64>,
 }
 
 impl Clock {
@@ -123,6 +125,7 @@ impl Clock {
             ticks_passed: 10.0,
             ticks_heard: 9.0,
             too_far_ahead: None,
+            leap: None,
         };
         clock.jump(timing);
         clock.lag = clock.lag_target();
@@ -167,6 +170,7 @@ impl Clock {
     pub fn poll_tick(&mut self, timing: Timing) -> Option<Tick> {
         let blind_limit = (self.usual_distance(timing) + timing.ticks(BLIND_SECONDS)).min(MAX_LEAD_TICKS as f64 - 1.0);
         if self.nominal + self.lead < (self.tick.0 + 1) as f64
+            || self.leap.is_some()
             || (self.tick - self.newest_snapshot) as f64 >= blind_limit
         {
             return None;
@@ -208,6 +212,14 @@ impl Clock {
         self.newest_snapshot = self.newest_snapshot.max(header.tick);
     }
 
+    /// Whether a frame's newest snapshot may be old all the same. A socket that fills up during a stall keeps the oldest.
+    pub fn doubts(&mut self, header: &SnapshotHeader, timing: Timing) -> bool {
+        let arrival = header.tick.0 as f64 - self.nominal;
+        let usual = self.leap.map_or(self.arrival.mean + timing.ticks(JUMP_SECONDS), |leap| leap + timing.ticks(0.0));
+        self.leap = (self.pace == timing.pace && arrival > usual + 3.0 * self.arrival.deviation()).then_some(arrival);
+        self.leap.is_some()
+    }
+
     /// Learns from a frame's newest snapshot. Returns true if the clock had to jump to rejoin the server's.
     pub fn observe(&mut self, header: &SnapshotHeader, timing: Timing) -> bool {
         let jump_ticks = timing.ticks(JUMP_SECONDS);
@@ -215,7 +227,10 @@ impl Clock {
         let arrival = header.tick.0 as f64 - self.nominal;
         // Snapshots cannot hurry, so one that seems to means that this machine has lost time.
         let has_lost_time = arrival - self.arrival.mean > 1.5 + 3.0 * self.arrival.deviation();
-        if pace_changed || has_lost_time || (arrival - self.arrival.mean).abs() > jump_ticks + 3.0 * self.arrival.deviation() {
+        if pace_changed
+            || has_lost_time
+            || (arrival - self.arrival.mean).abs() > jump_ticks + 3.0 * self.arrival.deviation()
+        {
             self.arrival = Estimate::guess(arrival, self.arrival.deviation().min(0.05 * timing.pace));
             self.lag = self.lag_target();
         } else {
@@ -256,7 +271,8 @@ impl Clock {
         self.lead = position - self.nominal;
         self.needed_lead.mean = self.lead - self.margin(timing);
         // One tick stays due, so that a machine too slow to keep time still gets an input in on each frame.
-        (self.tick, self.newest_input) = (Tick((position - 1.0) as u64).max(self.newest_snapshot), self.newest_snapshot);
+        (self.tick, self.newest_input) =
+            (Tick((position - 1.0) as u64).max(self.newest_snapshot), self.newest_snapshot);
         self.leads.clear();
         self.too_far_ahead = None;
     }

@@ -119,23 +119,19 @@ impl Client {
                 self.common.stats.section_bits[ours] += u64::from(reader.read_bits() - start);
             }
         }
-        // Otherwise a pawn that is not in it may have moved all the same.
-        let complete = reader.flag()?;
         decoder.received.insert(header.tick, tables);
-        let is_newest = decoder.newest() == Some(header.tick);
-        if is_newest {
+        if decoder.newest() == Some(header.tick) {
             (decoder.pending, self.link.server_tick) = (Some(header), header.tick);
         }
         self.clock.iter_mut().for_each(|clock| clock.count(&header));
 
         // A row never makes a pawn: one that the stream has not announced, or has removed, is passed over.
-        let table = decoder.table(Some(header.tick), PAWNS);
-        for pair in table.against(decoder.table(header.baseline, PAWNS)) {
-            let Some(known) = self.pawns.get_mut(&PawnId(pair.id)) else { continue };
-            if complete || pair.is_changed() || (is_newest && !known.remote.is_visible()) {
-                let seen: Seen = decoder.record(PAWNS, pair.row);
+        for entry in decoder.table(Some(header.tick), PAWNS).entries() {
+            let known = self.pawns.get_mut(&PawnId(entry.id));
+            if let Some(known) = known.filter(|known| entry.age == 0 || !known.remote.is_visible()) {
+                let seen: Seen = decoder.record(PAWNS, &entry.row);
                 if seen.is_plausible() {
-                    known.remote.add(header.tick, seen);
+                    known.remote.add(header.tick + -i64::from(entry.age), seen);
                 }
             }
         }
@@ -153,6 +149,9 @@ impl Client {
         }
         self.crowd.rebuild(self.pawns.values().filter_map(|known| known.remote.occupant(known.info.layers)));
         let timing = self.timing();
+        if self.clock.as_mut().is_some_and(|clock| clock.doubts(&header, timing)) {
+            return;
+        }
         let before = self.tick();
         let jumped = self.clock.as_mut().is_some_and(|clock| clock.observe(&header, timing));
         if jumped {
@@ -161,7 +160,9 @@ impl Client {
         }
         let present = self.clock.get_or_insert_with(|| Clock::new(header.tick, timing)).tick;
 
-        if let Some((predictor, (newest, _))) = self.predictor.as_mut().zip(header.newest_input).filter(|_| present > before) {
+        if let Some((predictor, (newest, _))) =
+            self.predictor.as_mut().zip(header.newest_input).filter(|_| present > before)
+        {
             predictor.forget_inputs_after(newest);
         }
 

@@ -7,18 +7,25 @@ use crate::limits::{HELD_INPUT_SECONDS, MAX_INPUTS_PER_PACKET};
 use glam::DVec3;
 use surefoot_sim::Tick;
 use surefoot_sim::mover::{Buttons, Input, Rules};
-use surefoot_wire::{BitReader, Coding, Projection, Section, WireError, read_row, write_row};
+use surefoot_wire::{BitReader, Coding, Projection, Section, Trend, WireError, read_row, write_row};
 
 /// What the server runs in place of an input that is missing, `ticks` after the `last` that it had.
 pub fn stand_in(last: &Input, ticks: i64, rules: &Rules) -> Input {
     if ticks as f64 * rules.tick_seconds <= HELD_INPUT_SECONDS { *last } else { last.released() }
 }
 
+const ANGLE: Coding = Coding::Smooth { width: 16, usual: 4 };
+
+/// The first input of a packet could be anything, the second is near it, and the rest follow the two before them.
+pub(super) fn trend(index: usize) -> Trend {
+    [Trend { ahead: 64, behind: 0 }, Trend { ahead: 8, behind: 0 }, Trend { ahead: 1, behind: 1 }][index.min(2)]
+}
+
 impl Record<5> for Input {
     const LIVELY: usize = 2;
     const COLUMNS: [Column<Self>; 5] = [
-        column!("yaw": i16 = yaw.0),
-        column!("pitch": i16 = pitch.0),
+        column!("yaw": i16, ANGLE => yaw.0),
+        column!("pitch": i16, ANGLE => pitch.0),
         Column {
             name: "moveX",
             coding: i8::CODING,
@@ -70,10 +77,10 @@ impl InputPacket {
         writer.flag(self.claim.is_some());
         self.claim.iter().flat_map(DVec3::to_array).for_each(|axis| writer.bits(64, axis.to_bits()));
         writer.small(2, self.inputs.len() as u64);
-        let mut baseline = Input::default().to_row();
-        for row in self.inputs.iter().map(Input::to_row) {
-            write_row(&row, &baseline, Default::default(), section, &mut writer);
-            baseline = row;
+        let [mut old, mut older] = [Input::default().to_row(); 2];
+        for (index, row) in self.inputs.iter().map(Input::to_row).enumerate() {
+            write_row(&row, &old, (&older, trend(index)), section, &mut writer);
+            (old, older) = (row, old);
         }
         writer.finish()
     }
@@ -96,9 +103,12 @@ impl InputPacket {
         if count > MAX_INPUTS_PER_PACKET as u64 {
             return Err(WireError::OverLimit { what: "the number of inputs", limit: MAX_INPUTS_PER_PACKET });
         }
-        let mut row = section.defaults();
-        let inputs = (0..count).map(|_| {
-            read_row(&mut row, Default::default(), section, reader).map(|()| Input::from_row(projection.apply(&row)))
+        let mut rows = [section.defaults(), section.defaults(), section.defaults()];
+        let inputs = (0..count as usize).map(|index| {
+            rows.rotate_right(1);
+            let [row, old, older] = &mut rows;
+            row.copy_from_slice(old);
+            read_row(row, (older, trend(index)), section, reader).map(|()| Input::from_row(projection.apply(row)))
         });
         Ok(Self { visit, epoch, newest, acknowledged, state_hash, claim, inputs: inputs.collect::<Result<_, _>>()? })
     }

@@ -159,8 +159,8 @@ impl Default for Seen {
 impl Seen {
     /// Angles lose this many low bits, which leaves steps of 0.18°.
     const ANGLE_SHIFT: u32 = 5;
-    const ANGLE: Coding = Coding::Smooth { width: 16 - Self::ANGLE_SHIFT as u8, usual: 1 };
-    const AXIS: Coding = Coding::Smooth { width: 64, usual: 2 };
+    const ANGLE: Coding = Coding::Smooth { width: 16 - Self::ANGLE_SHIFT as u8, usual: 0 };
+    const AXIS: Coding = Coding::Smooth { width: 64, usual: 1 };
 
     pub fn of(state: &PawnState, rules: &Rules, platform: ColliderId) -> Self {
         let (hull, scale) = (rules.hull(state.scale), state.scale as f32);
@@ -224,19 +224,19 @@ impl Record<23> for Seen {
         column!("z": i64, Seen::AXIS => position.z),
         column!("yaw": u16, Seen::ANGLE => yaw),
         column!("pitch": u16, Seen::ANGLE => pitch),
+        column!("footsteps": u8 = cues.footsteps),
         column!("onFloor": bool = on_floor),
+        column!("jumps": u8 = cues.jumps),
+        column!("landings": u8 = cues.landings),
+        column!("landingSpeed": u16 = landing_speed),
+        column!("surface": u32 = cues.surface.0),
         column!("crouched": bool = crouched),
         column!("onLadder": bool = on_ladder),
         column!("noclip": bool = noclip),
         column!("frozen": bool = frozen),
         column!("solid": bool = solid),
         column!("teleports": u8 = teleports),
-        column!("jumps": u8 = cues.jumps),
-        column!("landings": u8 = cues.landings),
-        column!("footsteps": u8 = cues.footsteps),
         column!("crushes": u8 = cues.crushes),
-        column!("landingSpeed": u16 = landing_speed),
-        column!("surface": u32 = cues.surface.0),
         column!("platform": u64 = platform.0),
         column!("scale": f32 = scale),
         column!("radius": f32 = radius),

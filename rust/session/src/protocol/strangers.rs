@@ -36,7 +36,8 @@ impl Stranger {
     }
 
     fn ending(&mut self) -> Option<String> {
-        std::iter::from_fn(|| self.ours.poll_event()).find_map(|it| if let Event::Ended(why) = it { Some(why) } else { None })
+        std::iter::from_fn(|| self.ours.poll_event())
+            .find_map(|it| if let Event::Ended(why) = it { Some(why) } else { None })
     }
 
     /// A client that has said `hello`. Also returns what it was told.
@@ -56,7 +57,9 @@ impl Stranger {
             password_proof: [0; 32],
         };
         hello(&mut greeting);
-        for message in [FromClient::Protocol(protocol), FromClient::Hello(greeting), FromClient::Manifest(Manifest::default())] {
+        for message in
+            [FromClient::Protocol(protocol), FromClient::Hello(greeting), FromClient::Manifest(Manifest::default())]
+        {
             stranger.say(&message);
         }
         let told = stranger.listen();
@@ -69,7 +72,9 @@ impl Stranger {
         ours.join("stranger".into());
         ours.advance(0.0);
         let ping = ours.poll_transmit().unwrap();
-        let Ok(Packet::Ping { nonce, serial }) = Packet::decode(&ping.bytes) else { panic!("a client starts with a ping") };
+        let Ok(Packet::Ping { nonce, serial }) = Packet::decode(&ping.bytes) else {
+            panic!("a client starts with a ping")
+        };
         ours.handle_packet(PlayerId::HOST, &Packet::Pong { nonce: 1, serial, tick: Tick(100) }.encode());
         let challenge = Challenge { server: common.identity.fingerprint(), player: GUEST, nonce: [0; 32] };
         let mut stranger = Self { id: PlayerId::HOST, common, channel: Channel::new(nonce), ours };
@@ -88,10 +93,13 @@ impl Stranger {
 
 /// In another order, with a field of every coding that we lack.
 fn with_more(mut section: Section) -> Section {
-    let codings = [Coding::Bits(5), Coding::Float, Coding::Delta { width: 9, usual: 2 }, Coding::Smooth { width: 20, usual: 3 }];
+    let codings =
+        [Coding::Bits(5), Coding::Float, Coding::Delta { width: 9, usual: 2 }, Coding::Smooth { width: 20, usual: 3 }];
     section.fields.reverse();
     for (index, coding) in codings.into_iter().enumerate() {
-        section.fields.insert(index.min(section.fields.len()), Field { name: format!("new{index}"), coding, default: 0 });
+        section
+            .fields
+            .insert(index.min(section.fields.len()), Field { name: format!("new{index}"), coding, default: 0 });
     }
     section
 }
@@ -122,7 +130,8 @@ fn a_client_reads_a_server_that_has_more_fields_or_fewer() {
 
         let own = PawnState { yaw: Angle(512), pitch: Angle(1024), ..PawnState::at(DVec3::new(1.1, 2.2, 3.3)) };
         let rules = &stranger.ours.settings().rules;
-        let seen = Seen::of(&PawnState { position: DVec3::splat(9.0), ..own }, rules, surefoot_sim::level::ColliderId::NONE);
+        let seen =
+            Seen::of(&PawnState { position: DVec3::splat(9.0), ..own }, rules, surefoot_sim::level::ColliderId::NONE);
         let table = |id, row: Vec<u64>| Table::from_iter([(id, row.into())]);
         let (empty, world) = (Table::default(), settings.into_iter().map(|(id, _, row)| (id, row.into())).collect());
         let tables = [
@@ -137,7 +146,6 @@ fn a_client_reads_a_server_that_has_more_fields_or_fewer() {
         for ((table, baseline), section) in tables.iter().zip(&theirs.0) {
             Delta::new(table, Basis::of(baseline), section, cache).write(cache, &mut writer);
         }
-        writer.flag(true);
         stranger.ours.handle_packet(PlayerId::HOST, &writer.finish());
         stranger.listen::<FromClient>();
 
@@ -146,7 +154,10 @@ fn a_client_reads_a_server_that_has_more_fields_or_fewer() {
         let predicted = stranger.ours.client().unwrap().state().unwrap();
         assert_eq!((predicted.position, predicted.yaw, predicted.pitch), (own.position, own.yaw, Angle(pitch)));
         let other = stranger.ours.appearance(PawnId(1)).unwrap();
-        assert_eq!((other.position, other.pitch, other.eye_height as f32), (DVec3::splat(9.0), Angle(pitch).radians(), 1.63));
+        assert_eq!(
+            (other.position, other.pitch, other.eye_height as f32),
+            (DVec3::splat(9.0), Angle(pitch).radians(), 1.63)
+        );
     }
 }
 
@@ -154,7 +165,8 @@ fn a_client_reads_a_server_that_has_more_fields_or_fewer() {
 fn a_server_reads_and_agrees_with_a_client_that_has_more_fields_or_fewer() {
     for (change, pitch) in BUILDS {
         let (input, state) = (change(Input::section("input")), change(schema().0.swap_remove(OWNER)));
-        let (mut stranger, _) = Stranger::client(PROTOCOL, |hello| (hello.input, hello.state) = (input.clone(), state.clone()));
+        let (mut stranger, _) =
+            Stranger::client(PROTOCOL, |hello| (hello.input, hello.state) = (input.clone(), state.clone()));
         stranger.ours.execute("world.gravity 0");
         let server = stranger.ours.server_mut().unwrap();
         let pawn = server.spawn(PawnInfo::of(GUEST), None).unwrap();
@@ -165,14 +177,15 @@ fn a_server_reads_and_agrees_with_a_client_that_has_more_fields_or_fewer() {
         let mut cells: Vec<_> = state.fields.iter().map(|field| &field.name).zip(row_for(&predicted, &state)).collect();
         cells.retain(|(name, _)| !name.starts_with("new"));
         cells.sort();
-        let hash = xxhash_rust::xxh3::xxh3_64(&cells.iter().flat_map(|(_, cell)| cell.to_le_bytes()).collect::<Vec<_>>());
+        let hash =
+            xxhash_rust::xxh3::xxh3_64(&cells.iter().flat_map(|(_, cell)| cell.to_le_bytes()).collect::<Vec<_>>());
         let mut writer = Packet::begin(Packet::INPUT, 0);
         for (bits, value) in [(3, 0), (2, 0), (16, server.tick().0 + 1), (1, 0), (16, hash & 0xffff), (1, 0)] {
             writer.bits(bits, value);
         }
         writer.small(2, 1);
         let row = row_for(&Input { yaw: Angle(512), pitch: Angle(1024), ..Input::default() }, &input);
-        write_row(&row, &input.defaults(), Default::default(), &input, &mut writer);
+        write_row(&row, &input.defaults(), (&[], input::trend(0)), &input, &mut writer);
         stranger.ours.handle_packet(GUEST, &writer.finish());
         stranger.ours.advance(1.0 / 60.0);
 
@@ -186,11 +199,16 @@ fn a_server_reads_and_agrees_with_a_client_that_has_more_fields_or_fewer() {
 #[test]
 fn a_peer_that_cannot_agree_is_told_why() {
     let goodbye = |(_, told): (Stranger, Vec<FromServer>)| {
-        told.into_iter().find_map(|it| if let FromServer::Goodbye(why) = it { Some(why) } else { None }).unwrap_or_default()
+        told.into_iter()
+            .find_map(|it| if let FromServer::Goodbye(why) = it { Some(why) } else { None })
+            .unwrap_or_default()
     };
     assert_eq!(goodbye(Stranger::client(PROTOCOL, |_| {})), "");
     assert!(goodbye(Stranger::client(PROTOCOL + 1, |_| {})).ends_with("Update the server."));
     assert!(goodbye(Stranger::client(PROTOCOL, |hello| hello.movement += 1)).contains("moves players differently"));
-    assert!(goodbye(Stranger::client(PROTOCOL, |hello| hello.input.fields[0].coding = Coding::Bits(0))).contains("impossible width"));
+    assert!(
+        goodbye(Stranger::client(PROTOCOL, |hello| hello.input.fields[0].coding = Coding::Bits(0)))
+            .contains("impossible width")
+    );
     assert!(Stranger::server(&schema(), Vec::new(), 1).ending().unwrap().contains("the same collision"));
 }

@@ -27,7 +27,7 @@ impl Server {
     }
 
     pub(super) fn welcome(&mut self, id: PlayerId, hello: Hello) -> Result<(), WireError> {
-        hello.input.validate()?;
+        hello.input.validate().and(hello.state.validate())?;
         self.refresh();
         let Some(Peer { stage: Stage::Challenged(challenge), .. }) = self.peers.get(&id) else { return Ok(()) };
         let (challenge, password) = (challenge.clone(), &self.common.settings.server.password);

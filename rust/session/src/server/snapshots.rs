@@ -90,13 +90,13 @@ impl Server {
                 dispute: own.and_then(|own| own.inputs.dispute),
                 newest_input: own.and_then(|own| own.inputs.newest),
             };
-            let (mut writer, mut complete, mut waiting) = (header.write(MAX_SNAPSHOT_BYTES), true, Vec::new());
+            let (mut writer, mut waiting) = (header.write(MAX_SNAPSHOT_BYTES), Vec::new());
             let (baselines, older) = (feed.tables(baseline), feed.tables(older));
             for (index, section) in self.schema.0.iter().enumerate() {
                 let basis = Basis { baseline: &baselines[index], older: &older[index], trend: header.trend() };
                 let (start, mut delta) =
                     (writer.written_bits(), Delta::new(&tables[index], basis, section, &mut self.deltas));
-                // What comes after takes a bit for each section, and one for whether the pawns are complete.
+                // What comes after takes a bit for each section.
                 let room = (8 * MAX_SNAPSHOT_BYTES as u32).saturating_sub(start + (tables.len() - index) as u32);
                 if index == PAWNS {
                     let centre = own.map(|own| own.body.state.position.as_vec3()).unwrap_or_default();
@@ -104,17 +104,16 @@ impl Server {
                     // The pawns that have waited longest for their distance go first.
                     let rank = |id| {
                         let waited = since(id).map_or(0, |since| tick - since) + 1;
-                        (position(id).unwrap_or(centre).distance(centre).min(FAR_METRES) + HALF_PRIORITY_METRES) / waited as f32
+                        (position(id).unwrap_or(centre).distance(centre).min(FAR_METRES) + HALF_PRIORITY_METRES)
+                            / waited as f32
                     };
                     delta.fit(room, rank, |id| waiting.push((id, tick + -1)));
-                    complete = delta.is_whole();
                 } else {
                     delta.fit(room, |id| id as f32, |_| {});
                 }
                 tables[index] = delta.write(&self.deltas, &mut writer);
                 self.common.stats.section_bits[index] += u64::from(writer.written_bits() - start);
             }
-            writer.flag(complete);
             waiting.sort_unstable_by_key(|(id, _)| *id);
             let mut since = seeker(&feed.waiting);
             waiting.iter_mut().for_each(|(id, first)| *first = since(*id).unwrap_or(*first));

@@ -15,9 +15,12 @@ pub fn serve(workspace: &Workspace, game: &Launch) -> Result<()> {
     let port = process::free_udp_port()?;
     let server = game.clone().args(["--headless", "--", "--preset", "sandbox"]);
     let server = server.args(["+server.bind", "127.0.0.1", "+server.port", &port]);
-    let typed = server.clone().input("\u{feff}world.allowNoclip\r\n\nnonsense\nquit");
+    let typed = server.clone().input("\u{feff}world.noclipAllowed\r\n\nnonsense\nquit");
     let replies = fields(&typed.start(workspace, "dedicated-typed", TIMEOUT)?.finish()?, "text");
-    ensure!(replies.len() == 3 && replies[0].contains("true") && replies[1].contains("nonsense"), "it said {replies:?}");
+    ensure!(
+        replies.len() == 3 && replies[0].contains("true") && replies[1].contains("nonsense"),
+        "it said {replies:?}"
+    );
 
     let server = server.start(workspace, "dedicated", TIMEOUT)?;
     server.wait_for("listening")?;

@@ -10,7 +10,13 @@ mod timing;
 
 type Section = fn() -> anyhow::Result<()>;
 
-const SECTIONS: &[(&str, Section)] = &[("core", movers::core), ("godot", movers::through_godot), ("scale", scale::run), ("server", server::run), ("network", network::run)];
+const SECTIONS: &[(&str, Section)] = &[
+    ("core", movers::core),
+    ("godot", movers::through_godot),
+    ("scale", scale::run),
+    ("server", server::run),
+    ("network", network::run),
+];
 
 fn main() -> anyhow::Result<()> {
     let filter = std::env::args().nth(1).unwrap_or_default();

@@ -49,8 +49,12 @@ fn rehearse(scene: &Scene) -> ([Vec<Frame>; 2], u64, f64) {
         } else if let Some(time) = session.client().filter(|_| index == 1).map(|client| client.remote_time())
             && let Some((from, to)) = paths.get(&(time as u64)).zip(paths.get(&(time as u64 + 1)))
         {
-            for ((pawn, from), (_, to)) in from.iter().zip(to).filter(|((pawn, _), _)| Some(*pawn) != session.local_pawn()) {
-                let drawn = session.appearance(*pawn).map_or(f64::INFINITY, |it| it.position.distance(from.lerp(*to, time.fract())));
+            for ((pawn, from), (_, to)) in
+                from.iter().zip(to).filter(|((pawn, _), _)| Some(*pawn) != session.local_pawn())
+            {
+                let drawn = session
+                    .appearance(*pawn)
+                    .map_or(f64::INFINITY, |it| it.position.distance(from.lerp(*to, time.fract())));
                 error = error.max(drawn);
             }
         }
@@ -60,27 +64,39 @@ fn rehearse(scene: &Scene) -> ([Vec<Frame>; 2], u64, f64) {
 
 pub fn run() -> Result<()> {
     println!("\nThe core's server tick at 50 ms round trip, in ms, beside rapier's controller moving 64 pawns");
-    println!("{:>7} {:>8} {:>8} {:>10} {:>8} {:>12}", "players", "tick", "rapier", "of rapier", "of 60 Hz", "error in mm");
+    println!(
+        "{:>7} {:>8} {:>8} {:>10} {:>8} {:>12} {:>11}",
+        "players", "tick", "rapier", "of rapier", "of 60 Hz", "error in mm", "snapshot B"
+    );
     for players in [8, 64, 256] {
         let scene = arena(players);
         let ([joining, playing], hash, error) = rehearse(&scene);
         // The same packets reach a second server, which then has the processor's caches to itself.
         let (mut game, mut frames) = (server(&scene), joining.iter().chain(&playing));
-        let mut tick = || {
+        let mut tick = |game: &mut Match| {
             frames.next().into_iter().for_each(|frame| game.host().run_frame(frame));
             while game.host().session.poll_transmit().is_some() {}
         };
-        joining.iter().for_each(|_| tick());
+        joining.iter().for_each(|_| tick(&mut game));
+        let sent_before = game.host().session.stats().bytes_sent;
         let mut herd = RapierHerd::new(&scene, &starts(&scene, 64, 72.0))?;
-        let [own, peer] = race(TICKS, [&mut tick, &mut || herd.tick()]);
-        ensure!(game.server().state_hash() == hash && game.host().session.pawns().len() == players, "the second run differed");
+        let [own, peer] = race(TICKS, [&mut || tick(&mut game), &mut || herd.tick()]);
+        ensure!(
+            game.server().state_hash() == hash && game.host().session.pawns().len() == players,
+            "the second run differed"
+        );
         let target = match players {
             64 => format!("a quarter of rapier, within 2 mm: {}", verdict(own <= peer / 4.0 && error <= 0.002)),
             256 => format!("half a tick: {}", verdict(own <= 0.5 / 60.0)),
             _ => format!("within 2 mm: {}", verdict(error <= 0.002)),
         };
+        let bytes = (game.host().session.stats().bytes_sent - sent_before) as f64 / (players * playing.len()) as f64;
         let (ms, peer_ms, mm) = (own * 1.0e3, peer * 1.0e3, error * 1.0e3);
-        println!("{players:7} {ms:8.3} {peer_ms:8.3} {:10.3} {:8.3} {mm:12.2}  {target}", own / peer, own * 60.0);
+        println!(
+            "{players:7} {ms:8.3} {peer_ms:8.3} {:10.3} {:8.3} {mm:12.2} {bytes:11.1}  {target}",
+            own / peer,
+            own * 60.0
+        );
     }
     Ok(())
 }
