@@ -21,6 +21,7 @@ thread_local! {
 struct SurefootErrorListener;
 
 #[godot_api]
+#[allow(clippy::too_many_arguments, reason = "Godot fixes the signature")]
 impl ILogger for SurefootErrorListener {
     #[func(gd_self)]
     fn log_error(

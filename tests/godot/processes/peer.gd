@@ -4,6 +4,7 @@ extends SceneTree
 var case = preload("res://case.gd").new()
 var world
 var port
+var leaves = true
 
 
 func _initialize():
@@ -25,7 +26,8 @@ func _run():
 	await call("_" + words[0])
 	for failure in case.failures:
 		print("FAIL ", failure)
-	world.leave()
+	if leaves:
+		world.leave()
 	quit(int(case.checks == 0 or not case.failures.is_empty()))
 
 

@@ -8,8 +8,7 @@ func _host():
 	world.multiplayer.multiplayer_peer = peer
 	print("LISTENING")
 	await command("done")
-	quit()
-	await seconds(5)
+	leaves = false
 
 
 func _client():
