@@ -17,6 +17,7 @@ var _players_seen := 0
 var _lane := NAN
 var _waypoint := 0
 var _yaw := 0.0
+var _stuck := 0.0
 var _last_position := Vector3.INF
 
 
@@ -54,7 +55,9 @@ func _steer(mover: CharacterMover, delta: float) -> void:
 		_seconds += 0.3 * index
 		mover.read_device_input = false
 	var here := Vector2(mover.global_position.x - _lane, mover.global_position.z)
-	if here.distance_to(ROUTE[_waypoint]) < 1.0:
+	_stuck = _stuck + delta if mover.velocity.slide(Vector3.UP).length() < 1.0 else 0.0
+	if here.distance_to(ROUTE[_waypoint]) < 1.0 or _stuck > 1.0:
+		_stuck = 0.0
 		_waypoint = (_waypoint + 1) % ROUTE.size()
 	var way := ROUTE[_waypoint] - here
 	_yaw = rotate_toward(_yaw, atan2(-way.x, -way.y), 6.0 * delta)

@@ -5,7 +5,6 @@ signal line_wanted(line: String)
 
 const EDITOR_WIDTH := 300.0
 const FIELD_WIDTH := 110.0
-const KEY_PREFIX := "client.keys."
 
 var slider: HSlider
 var field: LineEdit
@@ -37,7 +36,7 @@ func _init(preference: Dictionary) -> void:
 		button.flat = true
 		button.text = "On"
 		button.toggled.connect(_set_to)
-	elif key.begins_with(KEY_PREFIX):
+	elif preference.has("keys"):
 		button = Button.new()
 		button.pressed.connect(_await_key)
 	else:
@@ -68,7 +67,7 @@ func show_preference(preference: Dictionary) -> void:
 		if preference.value is bool:
 			button.set_pressed_no_signal(preference.value)
 		elif not _awaiting_key:
-			button.text = preference.value if preference.value else "Default"
+			button.text = preference["keys"] if preference["keys"] else "None"
 	if field:
 		field.editable = preference.writable
 		if not field.is_editing():

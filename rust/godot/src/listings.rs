@@ -1,6 +1,7 @@
 //! The registry and the figures as dictionaries, which every view is built from.
 
 use crate::convert::variant;
+use crate::devices::keys_in_force;
 use godot::prelude::*;
 use surefoot_prefs::Flags;
 use surefoot_session::{Cause, Listing, Reply, Session};
@@ -35,6 +36,7 @@ pub fn preferences(session: &Session) -> Array<VarDictionary> {
             listing.set("min", *range.start());
             listing.set("max", *range.end());
         }
+        keys_in_force(&declaration.name).inspect(|keys| listing.set("keys", keys.as_str()));
         listing
     };
     session.listings().map(describe).collect()

@@ -79,6 +79,16 @@ func test_the_games_authentication_rpcs_and_bytes_work_beside_ours():
 	equal(worlds[1].get_stats().packets_refused, 0)
 
 
+func test_a_join_that_nobody_answers_says_so():
+	var silent = PacketPeerUDP.new()
+	silent.bind(0, "127.0.0.1")
+	var world = make_peer_world()
+	var reasons = record(world.disconnected)
+	world.join("127.0.0.1", silent.get_local_port())
+	await until(func(): return reasons.size() == 1)
+	check(reasons[0][0].begins_with("Nothing answered at 127.0.0.1:") and world.is_server())
+
+
 func test_silence_interrupts_and_the_banner_goes_when_it_ends():
 	var worlds = await _pair()
 	var overlay = preload("res://addons/surefoot/ui/net_overlay.tscn").instantiate()

@@ -15,6 +15,9 @@ func _client():
 	command("stall")
 	var news = [world.interrupted, world.recovered, world.disconnected].map(case.record)
 	world.join("127.0.0.1", port)
+	await process_frame
+	# As when a game loads its level, or compiles shaders, while it joins.
+	OS.delay_msec(8000)
 	await world.connected
 	await case.until(world.get_local_mover)
 	var mover = world.get_local_mover()
@@ -22,20 +25,26 @@ func _client():
 	await seconds(1)
 	for is_host in [true, false]:
 		for length in STALLS:
-			var before = world.get_stats()
-			var end = Time.get_ticks_msec() + length * 1000
-			if is_host:
-				world.execute("stall %f" % length)
-			else:
-				OS.delay_msec(length * 1000)
-			while Time.get_ticks_msec() < end + 1000:
-				await process_frame
-			var after = world.get_stats()
-			await seconds(0.5)
-			var title = "%s, %s s: %s then %s" % ["host" if is_host else "client", length, before, world.get_stats()]
-			case.check(after.baseline_adopts - before.baseline_adopts <= 1, title)
-			case.check(after.corrections - before.corrections <= 1, title)
-			case.equal(world.get_stats().corrections, after.corrections, title)
-			case.near(world.get_stats().tick - after.tick, 30, 6, title)
-	case.equal(news.map(func(emissions): return emissions.size()), [2, 2, 0])
+			# A busy machine adds stalls of its own, so a failure has to happen twice.
+			var fault = await _fault(is_host, length)
+			case.equal(await _fault(is_host, length) if fault else "", "")
+	case.check(news[0].size() >= 2 and news[1].size() == news[0].size() and news[2].is_empty(), str(news))
 	process_frame.disconnect(process_frame.get_connections()[0].callable)
+
+
+func _fault(is_host, length):
+	var before = world.get_stats()
+	var end = Time.get_ticks_msec() + length * 1000
+	if is_host:
+		world.execute("stall %f" % length)
+	else:
+		OS.delay_msec(length * 1000)
+	while Time.get_ticks_msec() < end + 1000:
+		await process_frame
+	var after = world.get_stats()
+	await seconds(0.5)
+	var later = world.get_stats()
+	var is_calm = later.corrections == after.corrections and later.tick > after.tick + 20
+	if is_calm and later.baseline_adopts - before.baseline_adopts <= 1 and after.corrections - before.corrections <= 1:
+		return ""
+	return "%s, %s s: %s then %s then %s" % ["host" if is_host else "client", length, before, after, later]

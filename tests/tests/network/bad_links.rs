@@ -84,6 +84,23 @@ fn a_stall_on_either_side_costs_at_most_one_adopt_and_one_correction() {
 }
 
 #[test]
+fn a_server_that_stalls_in_mid_frame_costs_one_adopt_too() {
+    for seconds in [0.5, 2.0, 8.0] {
+        let mut game = runner(Link::clean(0.02), 1);
+        game.run(5.0);
+        game.machines[0].stalled_until = game.now + seconds;
+        game.machines[0].clock_rate = 1.0 / 60.0 / seconds;
+        while game.next_frame() != 0 {}
+        game.machines[0].clock_rate = 15.0;
+        while game.next_frame() != 0 {}
+        game.machines[0].clock_rate = 1.0;
+        game.run(3.0);
+        let stats = game.machines[1].session.stats();
+        assert!(stats.corrections <= 1 && stats.baseline_adopts <= 1, "{seconds} s: {stats:?}");
+    }
+}
+
+#[test]
 fn a_hitch_of_a_few_frames_costs_at_most_one_correction() {
     for (stalled, frames) in [0, 1].into_iter().flat_map(|side| (2..30).map(move |frames| (side, frames))) {
         let mut game = runner(Link::clean(0.1), frames);

@@ -6,10 +6,6 @@ use godot::prelude::*;
 use surefoot_session::PlayerId;
 use surefoot_session::limits::MAX_PEERS;
 
-/// ENet gives up at its first retry after this, which is at 7.5 s.
-const JOIN_TIMEOUT_MS: i32 = 5000;
-const DEFAULT_RETRIES: i32 = 32;
-
 pub type Failure = (Error, String);
 
 fn port(port: i64) -> Result<i32, Failure> {
@@ -32,12 +28,9 @@ pub fn listen(number: i64, bind_address: &GString) -> Result<Gd<ENetMultiplayerP
 pub fn dial(address: &GString, number: i64) -> Result<Gd<ENetMultiplayerPeer>, Failure> {
     let mut peer = ENetMultiplayerPeer::new_gd();
     match peer.create_client(address, port(number)?) {
-        Error::OK => {
-            peer.get_peer(1).iter_mut().for_each(|it| it.set_timeout(DEFAULT_RETRIES, JOIN_TIMEOUT_MS, JOIN_TIMEOUT_MS))
-        }
-        error => return Err((error, format!("the address \"{address}\" with port {number} cannot be reached"))),
+        Error::OK => Ok(peer),
+        error => Err((error, format!("the address \"{address}\" with port {number} cannot be reached"))),
     }
-    Ok(peer)
 }
 
 /// `None` for another kind of peer. A client is told of other clients too, but has a link only to the server.
@@ -49,6 +42,7 @@ pub fn link(peer: &Gd<MultiplayerPeer>, id: PlayerId) -> Option<Gd<ENetPacketPee
 /// Stops ENet from dropping snapshots to ease congestion, and from taking a stall of a few seconds for a lost peer.
 pub fn tune(mut link: Gd<ENetPacketPeer>) {
     const THROTTLE_INTERVAL_MS: i32 = 5000;
+    const DEFAULT_RETRIES: i32 = 32;
     const TIMEOUT_MS: (i32, i32) = (15_000, 30_000);
     link.throttle_configure(THROTTLE_INTERVAL_MS, 32, 0);
     link.set_timeout(DEFAULT_RETRIES, TIMEOUT_MS.0, TIMEOUT_MS.1);

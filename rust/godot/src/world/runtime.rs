@@ -21,6 +21,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Instant;
+use surefoot_session::limits::MAX_CATCH_UP_SECONDS;
 use surefoot_session::{PlaceId, PlayerId, Reply, Session};
 use surefoot_sim::level::Motion;
 
@@ -197,9 +198,11 @@ impl Runtime {
     }
 
     fn real_seconds(&self, scaled: f64) -> f64 {
-        let (since_last, scale) =
-            (self.last_frame.replace(Instant::now()).elapsed(), Engine::singleton().get_time_scale());
-        if scale > 0.0 { scaled / scale } else { since_last.as_secs_f64() }
+        let (measured, engine) = (self.last_frame.replace(Instant::now()).elapsed().as_secs_f64(), Engine::singleton());
+        // Godot's own figure is smoother, but it cuts a long frame short.
+        let longest = f64::from(engine.get_max_physics_steps_per_frame() - 1) / f64::from(engine.get_physics_ticks_per_second());
+        let seconds = scaled / engine.get_time_scale();
+        if seconds < longest { seconds } else { measured.min(MAX_CATCH_UP_SECONDS) }
     }
 
     pub(super) fn step(&self, ticks: i64) -> Result<(), String> {

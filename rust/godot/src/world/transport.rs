@@ -20,6 +20,8 @@ use surefoot_session::{PlayerId, Session};
 const MARK: u8 = 0xf5;
 /// A dismissed peer has this many seconds to receive the reason and hang up.
 const DISMISSAL_SECONDS: f64 = 1.0;
+/// How long `join` waits for a host. ENet's own timeout would count a stall of ours, as when shaders compile.
+const DIAL_SECONDS: f64 = 7.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Role {
@@ -46,6 +48,7 @@ pub struct Transport {
     /// The role has changed and the session has yet to follow, so what it queues is not for this peer.
     switching: bool,
     was_connected: bool,
+    seconds_dialled: f64,
     /// Where `join` was asked to go.
     pub destination: Option<String>,
     /// The address that `host` was asked to listen on.
@@ -112,6 +115,7 @@ impl Transport {
             }
         });
         (self.peer, self.switching, self.was_connected) = (peer, true, false);
+        self.seconds_dialled = 0.0;
         self.dismissed.clear();
         self.links.clear();
         Some(RoleChange { was, role, lost_because })
@@ -173,6 +177,12 @@ impl Transport {
 
     /// Sends what the session has queued. `seconds` have passed since the last call.
     pub fn flush(&mut self, session: &RefCell<Session>, seconds: f64) {
+        if let Some(peer) = self.peer.as_mut().filter(|peer| self.destination.is_some() && !self.was_connected && !is_up(peer)) {
+            self.seconds_dialled += seconds;
+            if self.seconds_dialled > DIAL_SECONDS {
+                peer.close();
+            }
+        }
         let mut api = self.api.clone().filter(|api| {
             !self.switching && api.get_multiplayer_peer() == self.peer && self.peer.as_ref().is_some_and(is_up)
         });

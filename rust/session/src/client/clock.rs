@@ -101,7 +101,7 @@ pub(super) struct Clock {
     ticks_heard: f64,
     /// For how many seconds it has been too far ahead.
     too_far_ahead: Option<f64>,
-    /// The offset of a snapshot that leapt ahead, until another confirms it.
+    /// The offset of a snapshot that was far from the usual, until another confirms it.
     leap: Option<f64>,
 }
 
@@ -170,7 +170,7 @@ impl Clock {
     pub fn poll_tick(&mut self, timing: Timing) -> Option<Tick> {
         let blind_limit = (self.usual_distance(timing) + timing.ticks(BLIND_SECONDS)).min(MAX_LEAD_TICKS as f64 - 1.0);
         if self.nominal + self.lead < (self.tick.0 + 1) as f64
-            || self.leap.is_some()
+            || self.leap.is_some_and(|leap| leap > self.arrival.mean)
             || (self.tick - self.newest_snapshot) as f64 >= blind_limit
         {
             return None;
@@ -212,11 +212,15 @@ impl Clock {
         self.newest_snapshot = self.newest_snapshot.max(header.tick);
     }
 
-    /// Whether a frame's newest snapshot may be old all the same. A socket that fills up during a stall keeps the oldest.
+    /// Whether a frame's newest snapshot may mislead after a stall. A socket that fills up keeps the oldest packets, and a
+    /// server that stalled in mid-frame catches up only on its next.
     pub fn doubts(&mut self, header: &SnapshotHeader, timing: Timing) -> bool {
-        let arrival = header.tick.0 as f64 - self.nominal;
-        let usual = self.leap.map_or(self.arrival.mean + timing.ticks(JUMP_SECONDS), |leap| leap + timing.ticks(0.0));
-        self.leap = (self.pace == timing.pace && arrival > usual + 3.0 * self.arrival.deviation()).then_some(arrival);
+        let (arrival, noise) = (header.tick.0 as f64 - self.nominal, 3.0 * self.arrival.deviation());
+        let has_leapt = match self.leap {
+            None => (arrival - self.arrival.mean).abs() > timing.ticks(JUMP_SECONDS) + noise,
+            Some(leap) => arrival > leap + timing.ticks(0.0) + noise,
+        };
+        self.leap = (has_leapt && self.pace == timing.pace).then_some(arrival);
         self.leap.is_some()
     }
 
