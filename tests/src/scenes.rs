@@ -3,8 +3,9 @@
 use glam::{DAffine3, DQuat, DVec3, Vec3, dvec3};
 use surefoot_sim::Tick;
 use surefoot_sim::collision::Place;
-use surefoot_sim::level::{Collider, ColliderId, Edit, Motion, Pose, Shape, Surface, Track};
+use surefoot_sim::level::{Collider, ColliderId, Edit, Motion, Pose, Prop, Shape, Simulator, Surface, Track};
 use surefoot_sim::map::{Map, Spawn};
+use surefoot_sim::water::WaterSpec;
 
 pub const TEST_MAP: &[u8] = include_bytes!("../../maps/test.ron");
 
@@ -52,6 +53,29 @@ impl Scene {
         let points = (0..=cells).flat_map(|z| (0..=cells).map(move |x| (coordinate(x), coordinate(z))));
         let heights = points.map(|(x, z)| height(centre.x + x, centre.z + z) as f32).collect();
         self.with(Shape::HeightMap { width: cells + 1, heights }, DAffine3::from_translation(centre))
+    }
+
+    /// A block of a preset's water. Its waves have this height, or else the preset's.
+    pub fn water(self, min: DVec3, max: DVec3, preset: &str, wave_height: Option<f32>) -> Self {
+        let water = WaterSpec { wave_height, ..WaterSpec::of(preset) }.resolve().expect("scenes have valid water");
+        self.block(min, max).surfaced(Surface { water: Some(water.into()), ..Surface::DEFAULT })
+    }
+
+    /// Water up to height 0, 6 m deep, from z = -40 to 0. The bank beyond has its top at `bank`.
+    pub fn pool(preset: &str, wave_height: Option<f32>, bank: f64) -> Self {
+        Self::default()
+            .block(dvec3(-40.0, -7.0, -40.0), dvec3(40.0, -6.0, 0.0))
+            .block(dvec3(-40.0, -7.0, 0.0), dvec3(40.0, bank, 40.0))
+            .water(dvec3(-40.0, -6.0, -40.0), dvec3(40.0, 0.0, 0.0), preset, wave_height)
+    }
+
+    pub fn prop(self, centre: DVec3, size: DVec3, mass: f32, simulator: Simulator) -> Self {
+        let motion = Motion::Loose(Prop { mass, simulator, ..Prop::default() });
+        self.slab(centre, size, DQuat::IDENTITY).last(|collider| collider.motion = motion)
+    }
+
+    pub fn last_id(&self) -> ColliderId {
+        ColliderId(self.colliders.len() as u64)
     }
 
     /// Changes the collider that was added last.

@@ -200,6 +200,7 @@ fn completion_offers_names_with_values_and_then_arguments() {
 #[test]
 fn a_games_preference_is_like_ours() {
     let declaration = |name: &str, flags| Declaration {
+        alias: None,
         name: name.into(),
         section: "Game".into(),
         default: Value::Int(20),

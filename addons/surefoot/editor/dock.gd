@@ -70,6 +70,8 @@ func run(line: String) -> void:
 	var settings := _scene_settings()
 	if _target != SCENE:
 		_link.send(_target, "execute", line)
+	elif _own_preference(line):
+		_log(SCENE, "In the scene, set default_value on the node %s." % _own_preference(line).name, true)
 	elif settings:
 		var reply: Dictionary = settings.call("_preview", line)
 		_change_scene(settings, reply.changes)
@@ -112,6 +114,15 @@ func _scene_settings() -> WorldSettings:
 	# A change to a node inside an instanced scene would not be saved.
 	found = found.filter(func(node: Node) -> bool: return node.owner == root or root.is_editable_instance(node.owner))
 	return found[0] if found else null
+
+
+## The game's own preference that a line names, if any.
+func _own_preference(line: String) -> Node:
+	var root := EditorInterface.get_edited_scene_root()
+	for node: ConsolePreference in root.find_children("*", "ConsolePreference") if root else []:
+		if node.preference.to_lower() in line.to_lower().split(" ", false):
+			return node
+	return null
 
 
 func _change_scene(settings: WorldSettings, changes: Dictionary) -> void:

@@ -1,12 +1,14 @@
 @tool
 extends EditorPlugin
-## Puts the Surefoot dock in the editor. The extension adds this node, so there is nothing to enable.
+## Puts the Surefoot dock and gizmos in the editor. The extension adds this node, so there is nothing to enable.
 
 const Dock := preload("res://addons/surefoot/editor/dock.gd")
 const Link := preload("res://addons/surefoot/editor/debugger_link.gd")
+const WaterGizmo := preload("res://addons/surefoot/editor/water_gizmo.gd")
 
 var _frame: EditorDock
 var _link: Link
+var _gizmo := WaterGizmo.new()
 
 
 func _enter_tree() -> void:
@@ -19,9 +21,11 @@ func _enter_tree() -> void:
 	_frame.available_layouts = EditorDock.DOCK_LAYOUT_HORIZONTAL | EditorDock.DOCK_LAYOUT_FLOATING
 	_frame.add_child(Dock.new(_link))
 	add_dock(_frame)
+	add_node_3d_gizmo_plugin(_gizmo)
 
 
 func _exit_tree() -> void:
+	remove_node_3d_gizmo_plugin(_gizmo)
 	remove_dock(_frame)
 	_frame.queue_free()
 	remove_debugger_plugin(_link)

@@ -116,7 +116,7 @@ func _on_input_text_submitted(line: String) -> void:
 	_history.append(line)
 	_history = _history.slice(-MAX_HISTORY)
 	_history_index = _history.size()
-	_append("> " + line, dim_color)
+	_append("> " + RegEx.create_from_string(r"(?i)(\.password)\s+\S.*").sub(line, "$1 …"), dim_color)
 	submitted.emit(line)
 
 

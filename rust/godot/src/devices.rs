@@ -111,7 +111,9 @@ pub fn keys_in_force(preference: &str) -> Option<String> {
     let word = preference.strip_prefix("client.keys.")?;
     let found = ACTIONS.iter().find(|(names, _)| names[0].trim_start_matches("move_") == word)?;
     let events = InputMap::singleton().action_get_events(&action(found));
-    let label = |event: Gd<InputEvent>| key_name(event.clone()).map(|name| if name.is_empty() { event.as_text().into() } else { name });
+    let label = |event: Gd<InputEvent>| {
+        key_name(event.clone()).map(|name| if name.is_empty() { event.as_text().into() } else { name })
+    };
     Some(events.iter_shared().filter_map(label).collect::<Vec<_>>().join(", "))
 }
 

@@ -1,5 +1,7 @@
 //! The game's latest errors and warnings, its scripts' included, for `dump`.
 
+#![allow(clippy::too_many_arguments, reason = "Godot fixes the signature")]
+
 use godot::classes::{ILogger, Os, ScriptBacktrace};
 use godot::prelude::*;
 use std::cell::RefCell;
@@ -21,7 +23,6 @@ thread_local! {
 struct SurefootErrorListener;
 
 #[godot_api]
-#[allow(clippy::too_many_arguments, reason = "Godot fixes the signature")]
 impl ILogger for SurefootErrorListener {
     #[func(gd_self)]
     fn log_error(

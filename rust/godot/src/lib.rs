@@ -11,4 +11,6 @@ mod level;
 mod listings;
 mod log;
 mod nodes;
+mod shaders;
+mod water;
 mod world;

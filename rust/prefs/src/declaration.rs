@@ -34,6 +34,8 @@ bitflags::bitflags! {
 #[derive(Clone, Debug)]
 pub struct Declaration {
     pub name: String,
+    /// Replaces the last part of the name in `players.<target>.`, where another preference has that too.
+    pub alias: Option<&'static str>,
     /// The heading that lists show it under.
     pub section: String,
     pub default: Value,
@@ -47,7 +49,7 @@ pub struct Declaration {
 impl Declaration {
     /// The last part of the name, by which `players.<target>.` addresses it.
     pub fn leaf(&self) -> &str {
-        self.name.rsplit('.').next().unwrap_or(&self.name)
+        self.alias.or(self.name.rsplit('.').next()).unwrap_or(&self.name)
     }
 
     /// Whether it is a rule of the world, which is saved with the map that it was set on.
@@ -91,7 +93,7 @@ pub trait Group: Default {
 }
 
 /// Declares a struct whose fields are preferences. Each field's doc comment is its help text, and a
-/// heading applies until the next.
+/// heading applies until the next. A name may be followed by `/ "alias"`.
 ///
 /// ```
 /// surefoot_prefs::preferences! {
@@ -112,7 +114,7 @@ macro_rules! preferences {
         $visibility:vis struct $group:ident {$(
             $($section:literal =>)?
             $(#[doc = $help:literal])+
-            $field:ident: $type:ty = $default:expr, $name:literal $([$range:expr, $unit:literal])? $($flag:ident)|*;
+            $field:ident: $type:ty = $default:expr, $name:literal $(/ $alias:literal)? $([$range:expr, $unit:literal])? $($flag:ident)|*;
         )*}
     ) => {
         $(#[$attribute])*
@@ -133,6 +135,7 @@ macro_rules! preferences {
                 let defaults = Self::default();
                 let mut declarations = vec![$($crate::Declaration {
                     name: $name.into(),
+                    alias: None$(.or(Some($alias)))?,
                     section: concat!($($section)?).into(),
                     default: $crate::Field::into_value(defaults.$field),
                     range: None$(.or(Some($range)))?,

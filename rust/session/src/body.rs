@@ -5,6 +5,7 @@ use glam::DVec3;
 use std::collections::VecDeque;
 use surefoot_sim::collision::{Candidates, Occupant, Surroundings};
 use surefoot_sim::mover::{self, Cues, Input, PawnState, Rules, StepReport};
+use surefoot_sim::props::Pusher;
 use surefoot_sim::view::{EyeLag, StepSmoothing};
 
 /// A pawn on one drawn frame. Lengths are in metres and angles in radians.
@@ -23,6 +24,7 @@ pub struct Appearance {
     pub view_offset: f64,
     /// `None` in the air. A remote pawn's is always straight up.
     pub floor_normal: Option<DVec3>,
+    pub water_level: u8,
     pub crouched: bool,
     pub on_ladder: bool,
     pub noclip: bool,
@@ -94,6 +96,18 @@ impl Body {
         Occupant { capsule, layers: if self.state.noclip || !rules.values.player_collision { 0 } else { layers } }
     }
 
+    /// `None` for a pawn that passes through things.
+    pub fn pusher(&self, rules: &Rules, input: &Input) -> Option<Pusher> {
+        let state = Some(&self.state).filter(|state| !state.noclip)?;
+        Some(Pusher {
+            capsule: rules.hull(state.scale).capsule(state.position, state.crouched),
+            wish: if state.frozen { DVec3::ZERO } else { input.level_wish() },
+            velocity: state.velocity,
+            scale: state.scale,
+            ground: state.ground.map(|ground| ground.collider),
+        })
+    }
+
     /// At `fraction` of the way from the previous tick to this one. At 1 it is exactly the simulated pawn.
     pub fn appearance(&self, rules: &Rules, fraction: f64) -> Appearance {
         let (state, previous, behind) = (&self.state, &self.previous, 1.0 - fraction);
@@ -115,6 +129,7 @@ impl Body {
             eye_height: between(eye(previous, &self.lag[0]), eye(state, &self.lag[1])),
             view_offset: between(self.lag[0].step, self.lag[1].step),
             floor_normal: state.ground.map(|ground| ground.normal),
+            water_level: state.water_level(),
             crouched: state.crouched,
             on_ladder: state.ladder.is_some(),
             noclip: state.noclip,

@@ -44,5 +44,7 @@ pub const CLIENT_STREAM_RATE: (f64, f64) = (8000.0, 24_000.0);
 pub const JOIN_SECONDS: f64 = 60.0;
 /// A client that hears nothing for this many seconds says that it is interrupted.
 pub const INTERRUPTION_SECONDS: f64 = 1.0;
+/// After this many, it gives up. The host may have freed its world and left the connection open.
+pub const MAX_SILENCE_SECONDS: f64 = 30.0;
 /// A recording's size in bytes: a day of 32 players.
 pub const MAX_RECORDING_BYTES: usize = 1 << 30;

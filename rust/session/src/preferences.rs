@@ -34,6 +34,12 @@ impl Session {
         Ok(())
     }
 
+    /// Takes back all that the scene has set.
+    pub fn clear_scene_preferences(&mut self) {
+        self.common_mut().prefs.clear(Layer::Scene, |_| true);
+        self.refresh();
+    }
+
     /// The preferences whose value has changed since the last call.
     pub fn take_changed_preferences(&mut self) -> impl Iterator<Item = &Entry> {
         self.common_mut().prefs.take_changed()

@@ -23,6 +23,7 @@ pub enum Entry {
         tick: Tick,
         state: Section,
         input: Section,
+        props: Section,
     },
     /// A replicated preference, as it would be typed.
     Setting(String, String),
@@ -36,6 +37,8 @@ pub enum Entry {
     PawnGone(PawnId),
     /// A state that no tick led to, or one that puts a playback that has gone astray back on course.
     State(PawnId, Vec<u64>),
+    /// The props as the next tick leaves them, as a delta against the last. A solver cannot start in mid-match.
+    Props(Vec<u8>),
     /// `inputs` is a table by pawn, as a delta against the last tick's. `hash` is of every pawn's state afterwards.
     Tick {
         inputs: Vec<u8>,

@@ -209,14 +209,18 @@ impl Session {
         either!(self, role => role.tick())
     }
 
-    /// The moment that the local pawn and platforms are drawn at, in seconds since the world began.
+    pub(crate) fn fraction(&self) -> f64 {
+        either!(self, role => role.fraction())
+    }
+
+    /// The moment that the local pawn, platforms and waves are drawn at, in seconds since the world began.
     pub fn drawn_time(&self) -> f64 {
-        (self.tick().0 as f64 - 1.0 + either!(self, role => role.fraction())) * self.settings().rules.tick_seconds
+        (self.tick().0 as f64 - 1.0 + self.fraction()) * self.settings().rules.tick_seconds
     }
 
     /// Where to draw a platform. It goes straight from tick to tick as pawns do, so that a rider stays put on it.
     pub fn drawn_pose(&self, track: &Track) -> DAffine3 {
-        let (tick_seconds, fraction) = (self.settings().rules.tick_seconds, either!(self, role => role.fraction()));
+        let (tick_seconds, fraction) = (self.settings().rules.tick_seconds, self.fraction());
         let time = self.tick().0 as f64 * tick_seconds;
         let to = track.pose_at(time);
         let from = track.motion(time - tick_seconds, time).inverse() * to;

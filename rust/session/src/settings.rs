@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use surefoot_prefs::{Group, Registry, Value, preferences};
 use surefoot_sim::mover::{MAX_SCALE, MIN_SCALE, MoveRules, Rules};
+use surefoot_sim::props::PushRules;
 use surefoot_sim::view::StepSmoothing;
+use surefoot_sim::water::FloatRules;
 
 preferences! {
     pub struct WorldPrefs {
@@ -110,6 +112,20 @@ preferences! {
     }
 }
 
+preferences! {
+    pub struct WaterLook {
+        "Water" =>
+        /// Waves bend the view of what is under them.
+        refraction: bool = true, "client.water.refraction" OPTION;
+        /// Water mirrors what is on screen, and not only the sky.
+        reflections: bool = true, "client.water.reflections" OPTION;
+        /// Shores and crests foam.
+        foam: bool = true, "client.water.foam" OPTION;
+        /// Sunlight makes patterns on what is under water.
+        caustics: bool = true, "client.water.caustics" OPTION;
+    }
+}
+
 impl WorldPrefs {
     pub fn lets_guests_fly(&self) -> bool {
         self.cheats || self.noclip_allowed
@@ -132,9 +148,12 @@ pub fn registry() -> Registry {
     Registry::default()
         .with::<WorldPrefs>()
         .with::<MoveRules>()
+        .with::<FloatRules>()
+        .with::<PushRules>()
         .with::<ServerPrefs>()
         .with::<ClientPrefs>()
         .with::<StepSmoothing>()
+        .with::<WaterLook>()
         .with::<NetPrefs>()
 }
 
@@ -148,6 +167,9 @@ pub struct Settings {
     pub client: ClientPrefs,
     pub net: NetPrefs,
     pub smoothing: StepSmoothing,
+    pub water_look: WaterLook,
+    pub floating: FloatRules,
+    pub pushing: PushRules,
     pub rules: Arc<Rules>,
     /// Of the registry that these were read from.
     pub revision: u64,
@@ -163,6 +185,9 @@ impl Settings {
             client: prefs.read(),
             net: prefs.read(),
             smoothing: prefs.read(),
+            water_look: prefs.read(),
+            floating: prefs.read(),
+            pushing: prefs.read(),
             rules,
             revision: prefs.revision(),
         }

@@ -6,7 +6,9 @@ pub mod collision;
 pub mod level;
 pub mod map;
 pub mod mover;
+pub mod props;
 mod tick;
 pub mod view;
+pub mod water;
 
 pub use tick::Tick;

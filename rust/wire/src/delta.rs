@@ -151,14 +151,22 @@ impl<'a> Delta<'a> {
         self.entries.iter().filter(|entry| entry.old.is_none()).map(|entry| entry.id)
     }
 
+    /// At least what it takes as it stands, unless that is the one bit of an unchanged table.
+    pub fn bits(&self) -> u32 {
+        if self.gone.is_empty() && self.runs().next().is_none() { 0 } else { self.overhead_bits() + self.row_bits() }
+    }
+
+    fn overhead_bits(&self) -> u32 {
+        const COUNTS_BITS: u32 = 2 + 3 * 30;
+        COUNTS_BITS + gaps(self.gone.iter().copied()).map(small_bits).sum::<u32>()
+    }
+
     /// Leaves out rows until it takes at most `bits`. Those with the lowest `rank` by id are kept, and `left_out` hears
     /// of the others. Removals are always sent.
     pub fn fit(&mut self, bits: u32, mut rank: impl FnMut(u32) -> f32, mut left_out: impl FnMut(u32)) {
-        const COUNTS_BITS: u32 = 2 + 3 * 30;
         /// The most that a row in a run takes beyond its own bits, so that no more are left out than need be.
         const GAP_BITS: u32 = 2;
-        let removal_bits: u32 = gaps(self.gone.iter().copied()).map(small_bits).sum();
-        let room = bits.saturating_sub(COUNTS_BITS + removal_bits);
+        let room = bits.saturating_sub(self.overhead_bits());
         let mut order = Vec::new();
         let mut over = self.row_bits().saturating_sub(room);
         while over > 0 {

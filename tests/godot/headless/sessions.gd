@@ -165,3 +165,58 @@ func test_clients_find_the_world_that_replaces_the_hosts():
 	await frames(180)
 	near(worlds[1].get_local_mover().global_position.y, -5)
 	equal(worlds[1].get_movers().size(), 2)
+
+
+func _replace(world):
+	var branch = world.get_parent()
+	world.free()
+	var next = SurefootWorld.new()
+	next.player_scene = PLAYER
+	add_box(next, Vector3(0, -0.5, 0), Vector3(50, 1, 50))
+	branch.add_child(next)
+	return next
+
+
+func test_a_password_names_and_overrides_outlast_a_change_of_scene():
+	var worlds = [make_peer_world(), make_peer_world(), make_peer_world()]
+	worlds[0].execute("server.password abc")
+	worlds[1].execute("client.password abc; client.name Guest")
+	var port = host(worlds[0])
+	await join(worlds[1], port)
+	worlds[0].execute("players.Guest.maxSpeed 2; world.gravity 3")
+	var server = _replace(worlds[0])
+	_replace(worlds[1])
+	await until(func(): return server.get_movers().size() == 2)
+	check("= 2 m/s" in server.execute("players.Guest.maxSpeed").text)
+	equal(server.get_preference("world.gravity"), 20.32)
+	var reasons = record(worlds[2].disconnected)
+	worlds[2].join("127.0.0.1", port)
+	await until(func(): return reasons == [["This server needs a password."]])
+
+
+func test_guests_stay_when_the_hosts_world_comes_back_and_give_up_when_it_does_not():
+	var worlds = [make_peer_world(), make_peer_world()]
+	await join(worlds[1], host(worlds[0]))
+	var reasons = record(worlds[1].disconnected)
+	var branch = worlds[0].get_parent()
+	branch.remove_child(worlds[0])
+	await frames(5)
+	branch.add_child(worlds[0])
+	await frames(240)
+	equal([reasons, worlds[1].get_movers().size()], [[], 2])
+	worlds[0].free()
+	await until(func(): return reasons == [["The host's world has stopped answering."]], 31 * 60)
+
+
+func test_a_client_that_leaves_knows_which_map_it_has_and_a_host_loses_its_cheats():
+	var worlds = [make_peer_world(), make_peer_world()]
+	for index in 2:
+		var map = SurefootMap.new()
+		map.path = ["res://levels/moon.ron", "res://maps/test.ron"][index]
+		worlds[index].add_child(map)
+	await join(worlds[1], host(worlds[0]))
+	worlds[0].execute("world.cheats 1; world.timeScale 0.5")
+	worlds[1].leave()
+	check("moon.ron" in worlds[1].execute("status").text)
+	worlds[0].leave()
+	equal(worlds[0].get_preference("world.timeScale"), 1.0)

@@ -73,3 +73,29 @@ func test_noclip_and_scale_act_on_the_local_mover():
 	world.step(60)
 	check(mover.noclip and mover.global_position.y < -0.5)
 	near(mover.body_scale, 0.1)
+
+
+func test_a_freed_settings_node_takes_its_values_with_it():
+	var world = make_world()
+	var nodes = [WorldSettings.new(), WorldSettings.new()]
+	for index in 2:
+		nodes[index].set_value(["world.maxSpeed", "world.gravity"][index], 7)
+		world.add_child(nodes[index])
+	nodes[0].free()
+	equal(["world.maxSpeed", "world.gravity"].map(world.get_preference), [5.08, 7.0])
+
+
+func test_a_players_cheat_is_gated_and_undone_and_a_script_can_pass_a_lock():
+	var world = make_world()
+	var god = ConsolePreference.new()
+	god.preference = "game.god"
+	god.scope = 1
+	god.cheat = true
+	world.add_child(god)
+	world.locked = ["world.cheats", "client.scale"]
+	for line in ["players.1.god 1", "world.cheats 1", "scale 2"]:
+		check(not world.execute(line).ok, line)
+	check(world.execute("world.cheats 1", true).ok and world.execute("players.1.god 1").ok)
+	check(not world.execute("world.cheats 0").ok and god.get_value() == 1)
+	world.execute("world.cheats 0", true)
+	equal(god.get_value(), 0)

@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 use std::time::Instant;
 use surefoot_session::discovery::{answer, question, read_answer};
 use surefoot_session::{PlaceId, PlayerId, Transmit};
-use surefoot_sim::level::Edit;
+use surefoot_sim::level::{Edit, Simulator};
 use surefoot_tests::network::{Link, Match};
 use surefoot_tests::scenes::{Scene, shuttle};
 
@@ -50,7 +50,10 @@ fn damaged_match(sender: PlayerId, random: &mut Rng) -> Match {
         .height_map(DVec3::X * 4.0, 3, |x, z| 0.05 * x * z)
         .quads([[DVec3::X, DVec3::Y, DVec3::Z, DVec3::ONE]])
         .block(DVec3::splat(-2.0), DVec3::new(-1.0, 0.2, -1.0))
-        .last(|collider| collider.motion = shuttle(Vec3::X, 2.0));
+        .last(|collider| collider.motion = shuttle(Vec3::X, 2.0))
+        .water(DVec3::new(-9.0, 0.0, -9.0), DVec3::new(9.0, 1.2, 0.0), "ocean", None)
+        .prop(DVec3::new(1.0, 1.0, -1.0), DVec3::ONE, 90.0, Simulator::Server)
+        .prop(DVec3::new(1.0, 2.1, -1.0), DVec3::ONE, 90.0, Simulator::Client);
     let mut game = Match::configured(&level, Link::clean(0.02), "server.forgivenessRadiusAt0 1; world.noclipAllowed 1");
     game.join(&level);
     // Damage to the stream mostly ends a session, so it starts at any point of one.

@@ -11,6 +11,7 @@ mod operators;
 mod prediction;
 mod recordings;
 mod remotes;
+mod water;
 
 use glam::DVec2;
 use surefoot_sim::mover::Buttons;

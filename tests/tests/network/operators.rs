@@ -92,7 +92,7 @@ fn a_server_sets_only_what_the_client_declares_as_replicated_and_none_of_it_is_s
     let mut game = pair(&Scene::floor(50.0));
     let declaration = |name: &str, default, flags| {
         let (section, unit, help) = Default::default();
-        Declaration { name: name.into(), section, default, range: None, unit, help, flags }
+        Declaration { name: name.into(), alias: None, section, default, range: None, unit, help, flags }
     };
     for (name, default, own) in [
         ("a.mode", Value::Text("duel".into()), Flags::RULE - Flags::PER_PLAYER),

@@ -3,7 +3,7 @@
 use crate::{pair, play};
 use glam::{DAffine3, DVec3, Vec3};
 use surefoot_session::{Event, PlaceId, Session, registry};
-use surefoot_sim::level::{ColliderId, Edit};
+use surefoot_sim::level::{ColliderId, Edit, Simulator};
 use surefoot_tests::files::Files;
 use surefoot_tests::network::{Link, Match};
 use surefoot_tests::scenes::{Scene, shuttle};
@@ -12,6 +12,12 @@ use surefoot_tests::scenes::{Scene, shuttle};
 pub fn eventful_match(seconds: f64) -> (Match, Files) {
     let scene =
         Scene::floor(80.0).block(DVec3::ONE, DVec3::splat(1.4)).last(|it| it.motion = shuttle(Vec3::X * 4.0, 2.0));
+    let scene = scene.water(DVec3::new(-9.0, 0.0, -20.0), DVec3::new(9.0, 1.4, 0.0), "ocean", Some(0.4)).prop(
+        DVec3::new(0.0, 0.2, -3.0),
+        DVec3::new(4.0, 0.3, 4.0),
+        200.0,
+        Simulator::Server,
+    );
     let mut game = Match::configured(&scene, Link::POOR, "server.forgivenessRadiusAt0 0.3; world.gravity 15");
     let files = Files::default();
     game.host().session.set_machine(Box::new(files.clone()));

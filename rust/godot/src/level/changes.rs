@@ -118,6 +118,11 @@ impl Changes {
         self.flag(body_of(parent).unwrap_or(parent.clone()).instance_id());
     }
 
+    pub fn has_news(&self) -> bool {
+        let Lists { removed, added, flagged } = &*self.lists.borrow();
+        removed.len() + added.len() + flagged.len() > 0
+    }
+
     pub fn has_flagged(&self) -> bool {
         !self.lists.borrow().flagged.is_empty()
     }

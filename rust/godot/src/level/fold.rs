@@ -1,12 +1,14 @@
 //! Turns one node into colliders and spawn points.
 
 use super::changes::{Changes, Watch};
-use super::shapes::{ShapeCache, corners};
+use super::shapes::{ShapeCache, convex_hull, corners, enabled_shapes};
 use super::source::{Kind, Source, friction, is_active};
 use super::surfaces::Palette;
 use crate::convert::{affine, describe, dvec3, yaw_of};
 use crate::nodes::map::SurefootMap;
 use crate::nodes::platform::{Route, SurefootPlatform};
+use crate::nodes::prop::SurefootProp;
+use crate::nodes::water_volume::WaterVolume;
 use glam::{DAffine3, DVec3};
 use godot::classes::{CollisionObject3D, ConcavePolygonShape3D, CsgShape3D, GridMap, Mesh, MeshLibrary, Shape3D};
 use godot::prelude::*;
@@ -14,7 +16,7 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
-use surefoot_sim::level::{Collider, ColliderId, Motion, Shape, SharedShape, Surface, Track, validate_transform};
+use surefoot_sim::level::{Collider, ColliderId, Motion, Prop, Shape, SharedShape, Surface, Track, validate_transform};
 use surefoot_sim::map::Spawn;
 
 /// One shape of a grid's item, or why it cannot be used, and its place in the cell.
@@ -34,6 +36,8 @@ pub struct Folded {
     pub colliders: Vec<Collider>,
     pub spawns: Vec<Spawn>,
     pub platform: Option<Platform>,
+    /// From a prop's node to the world, where it started.
+    pub home: Option<DAffine3>,
     /// It is below a platform, and moves with that.
     pub carried: bool,
     /// The resources that it was made from.
@@ -71,7 +75,7 @@ impl<'a> Folder<'a> {
 
     /// `carrier` is the nearest body above the node that moves, if there is one.
     pub fn fold(mut self, carrier: Option<&Source>) -> Folded {
-        if let Some(carrier) = carrier.filter(|_| self.source.kind != Kind::Spawn) {
+        if let Some(carrier) = carrier.filter(|_| ![Kind::Spawn, Kind::Prop, Kind::Water].contains(&self.source.kind)) {
             self.motion = Motion::Driven;
             if let Some(platform) = &carrier.folded.platform {
                 let chain = std::iter::successors(Some(self.source.node.clone()), |node| node.get_parent_node_3d());
@@ -85,6 +89,8 @@ impl<'a> Folder<'a> {
         let node = self.source.node.clone();
         match self.source.kind {
             Kind::Body { driven } => self.body(node.cast(), driven),
+            Kind::Prop => self.prop(node.cast()),
+            Kind::Water => self.water(&node.cast::<WaterVolume>().bind()),
             Kind::Csg => self.csg(node.cast()),
             Kind::Grid => self.grid(node.cast()),
             Kind::Map => self.map(&node.cast::<SurefootMap>().bind()),
@@ -113,8 +119,14 @@ impl<'a> Folder<'a> {
         let (transform, layers, motion) = (self.placement * offset, self.layers, self.motion.clone());
         let surfaces = if surfaces == [Surface::DEFAULT] { Vec::new() } else { surfaces };
         let collider = shape.map(|shape| Collider { id, shape, transform, layers, surfaces, motion });
-        match collider.and_then(|collider| collider.validate().map(|()| collider).map_err(|cause| cause.to_string())) {
-            Ok(collider) => self.folded.colliders.push(collider),
+        match collider
+            .and_then(|it| it.validate().and_then(|()| it.split_by_water()).map_err(|cause| cause.to_string()))
+        {
+            Ok(parts) => self.folded.colliders.extend(parts),
+            Err(cause) if self.source.kind == Kind::Water => self.warn(blamed, format!("is no water, because {cause}")),
+            Err(cause) if self.source.kind == Kind::Prop => {
+                self.warn(blamed, format!("is not simulated, because {cause}"))
+            }
             Err(cause) => self.warn(blamed, format!("does not block pawns, because {cause}")),
         }
     }
@@ -175,6 +187,26 @@ impl<'a> Folder<'a> {
                 self.warn(&node, "does not block pawns, because it has no shape".into());
             }
         }
+    }
+
+    /// Where it starts is read once, since from then on the world moves it.
+    fn prop(&mut self, node: Gd<SurefootProp>) {
+        let body = node.clone().upcast::<CollisionObject3D>();
+        self.placement = *self.folded.home.insert(self.source.folded.home.unwrap_or(self.placement));
+        (self.layers, self.motion) = (body.get_collision_layer(), Motion::Loose(node.bind().prop()));
+        self.folded.watches.extend(enabled_shapes(&body).map(|(shape, _)| Watch::new(&shape)));
+        if is_active(&body) {
+            let (hull, palette) = (convex_hull(&body), self.palette(body.clone().upcast()));
+            let offset = hull.as_ref().map_or(DAffine3::IDENTITY, |(_, offset)| *offset);
+            self.add(self.id(0), hull.map(|(shape, _)| shape), offset, palette.surfaces[..1].into(), &body);
+        }
+    }
+
+    fn water(&mut self, volume: &WaterVolume) {
+        self.folded.watches.extend(volume.material.as_ref().map(Watch::new));
+        let contents = volume.contents().map_err(|cause| cause.to_string());
+        let surfaces = contents.iter().map(|(_, surface)| surface.clone()).collect();
+        self.add(self.id(0), contents.map(|(shape, _)| shape), DAffine3::IDENTITY, surfaces, &self.source.node.clone());
     }
 
     /// A platform is recorded once, since from then on the world moves it.
@@ -249,7 +281,10 @@ impl<'a> Folder<'a> {
     fn map(&mut self, map: &SurefootMap) {
         self.layers = map.collision_layer;
         let node = self.source.node.clone();
+        let carried = self.motion.clone();
         for collider in &map.colliders {
+            self.motion =
+                collider.prop().map_or(carried.clone(), |prop| Motion::Loose(Prop { mask: self.layers, ..*prop }));
             let turned = |surface: &Surface| surface.turned(&self.placement);
             let surfaces = collider.surfaces.iter().map(turned).collect();
             self.add(self.id(collider.id.0), Ok(collider.shape.clone()), collider.transform, surfaces, &node);

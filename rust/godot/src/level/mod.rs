@@ -8,6 +8,7 @@ mod surfaces;
 mod tripwire;
 
 pub use changes::{Changes, Connection};
+pub use shapes::convex_hull;
 
 use crate::nodes::map::SurefootMap;
 use crate::nodes::mover::CharacterMover;
@@ -31,6 +32,8 @@ pub const IGNORE_GROUP: &str = "surefoot_ignore";
 const SMALL_LEVEL: usize = 32;
 /// In a larger one, a frame reads this many in full, along with those that changed in the last `RESTLESS_FRAMES`.
 const FULL_CHECKS: usize = 4;
+/// And this many `WaterVolume`s, to see whether they have moved.
+const WATER_CHECKS: usize = 8;
 const RESTLESS_FRAMES: u64 = 30;
 /// It also glances at enough sources' layers and `disabled` switches to see them all in this many frames.
 const GLANCE_ROUND_FRAMES: usize = 12;
@@ -62,6 +65,7 @@ pub struct Level {
     paths: FxHashSet<String>,
     restless: BTreeSet<InstanceId>,
     platforms: BTreeSet<InstanceId>,
+    waters: Vec<InstanceId>,
     /// In the order that they came.
     maps: Vec<InstanceId>,
     shapes: ShapeCache,
@@ -69,6 +73,8 @@ pub struct Level {
     unwired: Vec<InstanceId>,
     frame: u64,
     spawns_changed: bool,
+    /// Counts the prop nodes that have been read or removed.
+    pub prop_changes: u64,
 }
 
 /// Whether `node` is part of `world`'s level: not of another world, of a pawn, or of something ignored.
@@ -147,6 +153,14 @@ impl Level {
         due.extend(moved.iter().chain(&self.restless).filter_map(|id| self.indices.get(id)));
         due.extend(turn(FULL_CHECKS));
         due.extend(
+            self.waters
+                .iter()
+                .map(|id| self.indices[id])
+                .cycle()
+                .skip(frame * WATER_CHECKS % self.waters.len().max(1))
+                .take(WATER_CHECKS.min(self.waters.len())),
+        );
+        due.extend(
             turn(count.div_ceil(GLANCE_ROUND_FRAMES).min(MAX_GLANCES))
                 .filter(|&index| self.sources[index].is_current() && self.sources[index].looks_different()),
         );
@@ -166,6 +180,7 @@ impl Level {
                     path.push('+');
                 }
                 self.maps.extend((kind == Kind::Map).then_some(id));
+                self.waters.extend((kind == Kind::Water).then_some(id));
                 self.indices.insert(id, self.sources.len());
                 self.sources.push(Source::new(node, kind, path));
             }
@@ -180,9 +195,13 @@ impl Level {
             self.indices.insert(moved.id, index);
         }
         self.paths.remove(&source.path);
+        self.prop_changes += u64::from(source.kind == Kind::Prop);
         self.restless.remove(&id);
         self.platforms.remove(&id);
         self.maps.retain(|map| *map != id);
+        if source.kind == Kind::Water {
+            self.waters.retain(|water| *water != id);
+        }
         self.spawns_changed |= !source.folded.spawns.is_empty();
         edits.extend(source.folded.colliders.iter().map(|collider| Edit::Remove(collider.id)));
     }
@@ -197,10 +216,11 @@ impl Level {
         let above = std::iter::successors(source.node.get_parent_node_3d(), |node| node.get_parent_node_3d());
         let carrier = above
             .filter_map(|node| Some(&self.sources[*self.indices.get(&node.instance_id())?]))
-            .find(|it| it.kind == Kind::Body { driven: true });
+            .find(|it| it.kind == Kind::Body { driven: true } || it.kind == Kind::Prop);
         let folded = Folder::new(source, to_world, &mut self.shapes, changes).fold(carrier);
         let source = &mut self.sources[index];
         self.spawns_changed |= folded.spawns != source.folded.spawns;
+        self.prop_changes += u64::from(source.kind == Kind::Prop);
         source.replace(folded, edits);
         source.restless_until = if is_new { 1 } else { self.frame + RESTLESS_FRAMES };
         self.restless.extend((!is_new).then_some(source.id));
@@ -228,6 +248,14 @@ impl Level {
     pub fn everything(&self) -> Update {
         let colliders = self.sources.iter().flat_map(|source| &source.folded.colliders);
         Update { edits: colliders.cloned().map(Edit::Put).collect(), spawns: Some(self.spawns()), movers: Vec::new() }
+    }
+
+    /// Each prop's node, and the transform from that to its shape.
+    pub fn props(&self) -> impl Iterator<Item = (ColliderId, (Gd<Node3D>, DAffine3))> {
+        self.sources.iter().filter_map(|source| {
+            let (home, collider) = source.folded.home.zip(source.folded.colliders.first())?;
+            Some((collider.id, (source.node.clone(), collider.transform.inverse() * home)))
+        })
     }
 
     /// Each platform's route, the part of its transform that does not move, and one of its colliders.

@@ -1,11 +1,12 @@
 //! Godot's shapes and meshes as the core's, each converted once.
 
 use super::changes::Watch;
-use crate::convert::{points, vec3};
+use crate::convert::{affine, points, vec3};
+use glam::DAffine3;
 use godot::classes::mesh::ArrayType;
 use godot::classes::{
-    BoxShape3D, CapsuleShape3D, ConcavePolygonShape3D, ConvexPolygonShape3D, CylinderShape3D, HeightMapShape3D, Mesh,
-    Shape3D, SphereShape3D, WorldBoundaryShape3D,
+    BoxShape3D, CapsuleShape3D, CollisionObject3D, ConcavePolygonShape3D, ConvexPolygonShape3D, CylinderShape3D,
+    HeightMapShape3D, Mesh, Shape3D, SphereShape3D, WorldBoundaryShape3D,
 };
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -35,6 +36,33 @@ pub fn corners(mesh: &Gd<Mesh>, part: i32) -> Vec<glam::Vec3> {
         Some(indices) => indices.as_slice().iter().filter_map(|&index| vertices.get(index as usize).copied()).collect(),
         None => vertices,
     }
+}
+
+/// A body's one convex shape, or else the hull of all its shapes, and where that is in the body.
+pub fn convex_hull(body: &Gd<CollisionObject3D>) -> Result<(SharedShape, DAffine3), String> {
+    let parts: Vec<_> = enabled_shapes(body).collect();
+    let (shape, offset) = match &parts[..] {
+        [] => return Err("it has no shape".into()),
+        [(shape, offset)] if shape.clone().try_cast::<ConcavePolygonShape3D>().is_err() => (convert(shape)?, *offset),
+        _ => {
+            let outlines = parts.iter().filter_map(|(shape, offset)| Some((shape.clone().get_debug_mesh()?, offset)));
+            let points = outlines.flat_map(|(mesh, offset)| {
+                corners(&mesh.upcast(), 0).into_iter().map(|it| offset.transform_point3(it.as_dvec3()).as_vec3())
+            });
+            (Shape::Convex { points: points.collect() }, DAffine3::IDENTITY)
+        }
+    };
+    Ok((shape.share().map_err(|cause| cause.to_string())?, offset))
+}
+
+/// Each with its place in the body.
+pub fn enabled_shapes(body: &Gd<CollisionObject3D>) -> impl Iterator<Item = (Gd<Shape3D>, DAffine3)> {
+    let owners = body.get_shape_owners().to_vec().into_iter().map(|owner| owner as u32);
+    owners.filter(|&owner| !body.is_shape_owner_disabled(owner)).flat_map(move |owner| {
+        let shapes = (0..body.shape_owner_get_shape_count(owner))
+            .filter_map(move |index| body.shape_owner_get_shape(owner, index));
+        shapes.map(move |shape| (shape, affine(body.shape_owner_get_transform(owner))))
+    })
 }
 
 struct Entry {

@@ -4,7 +4,9 @@ use super::Changes;
 use super::fold::Folded;
 use super::tripwire::Tripwire;
 use crate::nodes::map::SurefootMap;
+use crate::nodes::prop::SurefootProp;
 use crate::nodes::spawn::SurefootSpawn;
+use crate::nodes::water_volume::WaterVolume;
 use godot::classes::{CollisionObject3D, CsgShape3D, GridMap, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHasher};
@@ -20,6 +22,8 @@ pub enum Kind {
     Body {
         driven: bool,
     },
+    Prop,
+    Water,
     Csg,
     Grid,
     Map,
@@ -33,11 +37,15 @@ impl Kind {
         }
         use godot::classes::{AnimatableBody3D, PhysicalBone3D, PhysicsBody3D};
         if is::<PhysicsBody3D>(node) {
+            if is::<SurefootProp>(node) {
+                return Some(Kind::Prop);
+            }
             let driven = is::<AnimatableBody3D>(node) || !is::<StaticBody3D>(node);
             return (!is::<PhysicalBone3D>(node)).then_some(Kind::Body { driven });
         }
         type Test = fn(&Gd<Node>) -> bool;
-        let kinds: [(Test, _); 4] = [
+        let kinds: [(Test, _); 5] = [
+            (is::<WaterVolume>, Kind::Water),
             (is::<CsgShape3D>, Kind::Csg),
             (is::<GridMap>, Kind::Grid),
             (is::<SurefootMap>, Kind::Map),
@@ -123,7 +131,10 @@ impl Source {
 
     /// Under each of a body's shapes, since one can move within it. Other sources are always read in full.
     pub fn lay_tripwires(&mut self, changes: &Changes) {
-        let Some((body, owners, _)) = self.switches.as_ref().filter(|(body, ..)| body.is_instance_valid()) else {
+        // A prop's would go off on every frame.
+        let is_wired =
+            |(body, ..): &&(Gd<CollisionObject3D>, _, _)| body.is_instance_valid() && self.kind != Kind::Prop;
+        let Some((body, owners, _)) = self.switches.as_ref().filter(is_wired) else {
             return;
         };
         let nodes = owners.iter().filter_map(|&owner| body.shape_owner_get_owner(owner)?.try_cast::<Node3D>().ok());
@@ -151,16 +162,16 @@ impl Source {
         let hasher = &mut FxHasher::default();
         if self.folded.carried {
             hash_transform(self.node.get_transform(), hasher);
-        } else if self.folded.platform.is_none() {
+        } else if self.folded.platform.is_none() && self.kind != Kind::Prop {
             hash_transform(self.node.get_global_transform(), hasher);
         }
         friction(&self.node).map(f32::to_bits).hash(hasher);
         match self.kind {
-            Kind::Body { .. } => {
+            Kind::Body { .. } | Kind::Prop => {
                 let body = self.node.clone().cast::<CollisionObject3D>();
                 let owners: Vec<_> = body.get_shape_owners().as_slice().iter().map(|&owner| owner as u32).collect();
                 let switches = glance(&body, &owners);
-                (switches, is_active(&body)).hash(hasher);
+                (switches, is_active(&body), body.get_collision_mask()).hash(hasher);
                 for &owner in &owners {
                     hash_transform(body.shape_owner_get_transform(owner), hasher);
                     for index in 0..body.shape_owner_get_shape_count(owner) {
@@ -187,7 +198,7 @@ impl Source {
                     .hash(hasher);
             }
             Kind::Map => self.node.clone().cast::<SurefootMap>().bind().revision.hash(hasher),
-            Kind::Spawn => {}
+            Kind::Spawn | Kind::Water => {}
         }
         hasher.finish()
     }

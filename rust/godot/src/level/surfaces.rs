@@ -32,6 +32,7 @@ impl Palette {
         let found = found.as_ref().map(Gd::bind);
         let mut surface = |material: Option<Gd<SurefootMaterial>>| {
             watches.extend(material.as_ref().map(Watch::new));
+            watches.extend(material.as_ref().and_then(|material| material.bind().water.as_ref().map(Watch::new)));
             let own = material.map(|material| material.bind().surface()).unwrap_or_default();
             Surface { grip: own.grip.or(friction), ..own }.turned(placement)
         };

@@ -112,7 +112,9 @@ fn start(runtime: &Runtime, world: &Gd<SurefootWorld>) {
         let session = runtime.session.borrow();
         (session.settings().server.clone(), session.server().is_some() && !session.is_hosting())
     };
-    if is_offline && runtime.host(prefs.port, &GString::from(&prefs.bind)) != Error::OK {
+    // A misspelt preset or password must not open a server that is laxer than was meant.
+    if is_offline && (runtime.has_bad_arguments() || runtime.host(prefs.port, &GString::from(&prefs.bind)) != Error::OK)
+    {
         return world.get_tree().quit_ex().exit_code(1).done();
     }
     if runtime.session.borrow().is_hosting() {
@@ -133,7 +135,7 @@ fn start(runtime: &Runtime, world: &Gd<SurefootWorld>) {
 
 fn log_signals(world: &Gd<SurefootWorld>, runtime: &Rc<Runtime>) -> Vec<Connection> {
     let (session, id) = (Rc::downgrade(&runtime.session), |arguments: &[&Variant]| arguments[0].try_to().unwrap_or(0));
-    vec![
+    [
         Connection::new(world, "player_joined", move |arguments| {
             let name =
                 session.upgrade().and_then(|it| it.borrow().player_name(PlayerId(id(arguments))).map(String::from));
@@ -143,6 +145,13 @@ fn log_signals(world: &Gd<SurefootWorld>, runtime: &Rc<Runtime>) -> Vec<Connecti
             tracing::info!(event = "player_left", player = id(arguments))
         }),
         Connection::new(world, "notice", |arguments| tracing::info!(event = "notice", text = arguments[0].to_string())),
-        Connection::new(world, "tree_exiting", |_| tracing::info!(event = "stopped")),
     ]
+    .into_iter()
+    .chain(
+        world
+            .get_tree()
+            .get_root()
+            .map(|root| Connection::new(&root, "tree_exiting", |_| tracing::info!(event = "stopped"))),
+    )
+    .collect()
 }

@@ -1,5 +1,6 @@
 //! The classes that a game builds with, other than the world itself.
 
+mod buoyancy;
 pub mod camera;
 pub mod command;
 mod dedicated;
@@ -10,9 +11,14 @@ pub mod mover;
 pub mod mover_link;
 pub mod platform;
 pub mod preference;
+pub mod prop;
 pub mod settings;
 pub mod spawn;
+pub mod stand_in;
 pub mod surface;
+mod water_field;
+pub mod water_material;
+pub mod water_volume;
 
 use crate::convert::ancestor;
 use crate::world::SurefootWorld;

@@ -107,6 +107,18 @@ impl CharacterMover {
     #[signal]
     fn crushed();
 
+    /// Its feet have gone under water.
+    #[signal]
+    fn water_entered();
+
+    /// It is dry again.
+    #[signal]
+    fn water_exited();
+
+    /// `get_water_level` has a new value.
+    #[signal]
+    fn water_level_changed(level: i64);
+
     /// On the server: it fell below `world.killHeight` and has been put back at a spawn point.
     #[signal]
     fn fell();
@@ -185,10 +197,10 @@ impl CharacterMover {
         self.appearance().on_ladder
     }
 
-    /// How deep it is in water, from 0 (dry) to 3 (eyes under). A world without water gives 0.
+    /// How deep it is in water: 0 when dry, and 1, 2 and 3 with its feet, waist and eyes under. From 2 on it swims.
     #[func]
     fn get_water_level(&self) -> i64 {
-        0
+        self.appearance().water_level.into()
     }
 
     /// Whether it is the pawn of the player at this machine.

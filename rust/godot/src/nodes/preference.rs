@@ -96,16 +96,20 @@ impl INode for ConsolePreference {
 
 #[godot_api]
 impl ConsolePreference {
-    /// It has a new value, whoever changed it.
+    /// It has a new value, whoever changed it. One player's override does not count.
     #[signal]
     fn changed(value: Variant);
 
-    /// Its value, or with `player_id` the value for that player. A client knows only its own overrides.
+    /// Its value for the player at this machine, or for another. A client knows only its own overrides.
     #[func]
     fn get_value(&self, #[opt(default = 0)] player_id: i64) -> Variant {
-        let player = PlayerId(player_id.try_into().unwrap_or(0));
         let read = |runtime: Rc<Runtime>| {
-            runtime.session.borrow().player_value(player, &self.preference.to_string()).map(variant)
+            let session = runtime.session.borrow();
+            let player = session
+                .local_player()
+                .filter(|_| player_id == 0)
+                .unwrap_or(PlayerId(player_id.try_into().unwrap_or(0)));
+            session.player_value(player, &self.preference.to_string()).map(variant)
         };
         self.runtime.upgrade().and_then(read).unwrap_or_default()
     }
@@ -124,6 +128,7 @@ impl ConsolePreference {
         flags.set(Flags::PERSISTED, self.persisted && !self.cheat);
         flags.set(Flags::CHEAT, self.cheat);
         Ok(Declaration {
+            alias: None,
             name: self.preference.to_string(),
             section: self.section.to_string(),
             default,

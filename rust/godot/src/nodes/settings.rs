@@ -50,7 +50,12 @@ impl INode for WorldSettings {
             NodeNotification::ENTER_TREE if !in_editor() => self.attach(),
             NodeNotification::EXIT_TREE => {
                 let (id, runtime) = (self.base().instance_id(), std::mem::take(&mut self.runtime).upgrade());
-                runtime.inspect(|runtime| runtime.settings.borrow_mut().retain(|it| it.instance_id_unchecked() != id));
+                if let Some(runtime) = runtime {
+                    let (mut others, session) = (runtime.settings.borrow_mut(), &mut runtime.session.borrow_mut());
+                    others.retain(|it| it.instance_id_unchecked() != id);
+                    session.clear_scene_preferences();
+                    others.iter().for_each(|other| other.bind().copy_values(session, Layer::Scene));
+                }
             }
             _ => {}
         }
@@ -140,10 +145,13 @@ impl WorldSettings {
                 changes.set(old.declaration.name.as_str(), &convert::variant(new.value()));
             } else {
                 let refusal = format!("{} is never kept in a scene: set it in a running game", old.declaration.name);
-                reply = reply.parts.into_iter().chain([Err(refusal)]).collect();
+                let is_other =
+                    |part: &Result<String, _>| !part.as_ref().is_ok_and(|it| it.starts_with(&old.declaration.name));
+                reply = reply.parts.into_iter().filter(is_other).chain([Err(refusal)]).collect();
             }
         }
-        let mut result = listings::reply(&reply);
+        let as_scene = |text: String| text.replace(Layer::Script.source(), Layer::Scene.source());
+        let mut result = listings::reply(&reply.parts.into_iter().map(|part| part.map(as_scene)).collect());
         result.set("changes", &changes);
         result
     }

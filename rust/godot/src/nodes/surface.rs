@@ -1,4 +1,5 @@
 use super::loose::MaterialsByName;
+use super::water_material::WaterMaterial;
 use crate::convert::vec3;
 use crate::world::Runtime;
 use godot::classes::notify::NodeNotification;
@@ -27,6 +28,10 @@ pub struct SurefootMaterial {
     #[export]
     #[var(set = set_launch_velocity)]
     launch_velocity: Vector3,
+    /// Makes it this water, rather than solid. Its top is the surface, and the world draws that.
+    #[export]
+    #[var(set = set_water)]
+    pub water: Option<Gd<WaterMaterial>>,
     base: Base<Resource>,
 }
 
@@ -56,10 +61,25 @@ impl SurefootMaterial {
         self.base_mut().emit_changed();
     }
 
+    #[func]
+    fn set_water(&mut self, water: Option<Gd<WaterMaterial>>) {
+        self.water = water;
+        self.base_mut().emit_changed();
+    }
+
     /// Its launch is still in the node's axes.
     pub fn surface(&self) -> Surface {
         let grip = Some(self.grip).filter(|grip| *grip >= 0.0 || grip.is_nan());
-        Surface { grip, tag: self.tag.to_string(), climbable: self.climbable, launch: vec3(self.launch_velocity) }
+        let warn = |cause: &_| tracing::warn!("a SurefootMaterial is solid rather than water, because {cause}");
+        let water =
+            self.water.as_ref().and_then(|water| water.bind().spec.resolve().inspect_err(warn).ok()).map(Into::into);
+        Surface {
+            grip,
+            tag: self.tag.to_string(),
+            climbable: self.climbable,
+            launch: vec3(self.launch_velocity),
+            water,
+        }
     }
 }
 

@@ -6,11 +6,27 @@ use crate::convert::describe;
 use godot::classes::{ENetMultiplayerPeer, OfflineMultiplayerPeer};
 use godot::global::Error;
 use godot::prelude::*;
+use std::cell::RefCell;
+use surefoot_session::Legacy;
 
 /// After `join`, a host has this many seconds to finish loading its world.
 const ANSWER_SECONDS: f64 = 20.0;
 
+thread_local! {
+    /// From the worlds that have left the tree while their connections went on, by peer and network id.
+    static LEGACIES: RefCell<Vec<((InstanceId, u8), Legacy)>> = const { RefCell::new(Vec::new()) };
+}
+
 impl Runtime {
+    /// So that a password, for one, lasts as long as the port is open.
+    pub(super) fn leave_legacy(&self) {
+        let legacy = self.transport.borrow().key().map(|key| (key, self.session.borrow().legacy()));
+        LEGACIES.with_borrow_mut(|all| {
+            all.retain(|((peer, _), _)| peer.lookup_validity());
+            all.extend(legacy);
+        });
+    }
+
     pub(super) fn follow_connection(&self, world: &Gd<SurefootWorld>) {
         let network_id = world.bind().network_id;
         let Some(change) = self.transport.borrow_mut().follow(world.get_multiplayer(), network_id, &self.session)
@@ -25,6 +41,10 @@ impl Runtime {
         }
         let (mut transport, mut session) = (self.transport.borrow_mut(), self.session.borrow_mut());
         transport.resume();
+        let key = transport.key();
+        if let Some(legacy) = LEGACIES.with_borrow_mut(|all| all.extract_if(.., |(own, _)| Some(*own) == key).last()) {
+            session.inherit(legacy.1);
+        }
         match change.role {
             Role::Offline => {}
             Role::Host => session.host(),
@@ -46,6 +66,7 @@ impl Runtime {
         self.transport.borrow_mut().flush(&self.session, 0.0);
         if was_client {
             self.install(self.level.borrow().everything());
+            self.setup.borrow_mut().forget_map();
         }
     }
 

@@ -81,6 +81,14 @@ impl Runtime {
             }
             Event::Cue(pawn, Cue::Jumped) => self.emit_on_mover(pawn, "jumped", &[]),
             Event::Cue(pawn, Cue::Landed(speed)) => self.emit_on_mover(pawn, "landed", &[speed.to_variant()]),
+            Event::Cue(pawn, Cue::Water(old, new)) => {
+                self.emit_on_mover(pawn, "water_level_changed", &[new.to_variant()]);
+                match (old, new) {
+                    (0, _) => self.emit_on_mover(pawn, "water_entered", &[]),
+                    (_, 0) => self.emit_on_mover(pawn, "water_exited", &[]),
+                    _ => {}
+                }
+            }
             Event::Cue(pawn, Cue::Crushed) => self.emit_on_mover(pawn, "crushed", &[]),
             Event::Cue(pawn, Cue::Footstep(tag)) => {
                 let tag = self.session.borrow().place().tag(tag).to_variant();
@@ -96,7 +104,10 @@ impl Runtime {
             Event::Notice(text) => self.notify(&text),
             Event::Respawned(pawn) => self.respawn(pawn),
             Event::LoadMap(path) => self.load_map(&path),
-            Event::Drop(player) => self.transport.borrow_mut().dismiss(player),
+            Event::Drop(player) if self.session.borrow().server().is_some_and(|it| it.has_dismissed(player)) => {
+                self.transport.borrow_mut().dismiss(player)
+            }
+            Event::Drop(_) => {}
             Event::Interrupted => self.emit("interrupted", &[]),
             Event::Recovered => self.emit("recovered", &[]),
             Event::Quit => self.quit(),

@@ -8,11 +8,13 @@ mod events;
 mod lan;
 mod movers;
 mod node;
+mod props;
 mod runtime;
 mod setup;
 mod spawning;
 mod transport;
 mod visibility;
+mod waters;
 
 pub use node::SurefootWorld;
 pub use runtime::Runtime;

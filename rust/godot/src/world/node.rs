@@ -1,6 +1,7 @@
 use super::Runtime;
 use super::driver::SurefootDriver;
 use crate::convert::{describe, variant};
+use crate::level::IGNORE_GROUP;
 use crate::listings;
 use crate::nodes::loose::Scenes;
 use crate::nodes::mover::CharacterMover;
@@ -90,7 +91,11 @@ impl INode3D for SurefootWorld {
                     let mut holder = Node3D::new_alloc();
                     holder.set_name("Players");
                     runtime.holder.set(Some(holder.instance_id()));
-                    for child in [holder, SurefootDriver::new(&runtime).upcast()] {
+                    let mut scenery = Node3D::new_alloc();
+                    scenery.set_name("Scenery");
+                    scenery.add_to_group(IGNORE_GROUP);
+                    runtime.scenery.set(Some(scenery.instance_id()));
+                    for child in [holder, scenery, SurefootDriver::new(&runtime).upcast()] {
                         self.base_mut().add_child_ex(&child).internal(InternalMode::FRONT).done();
                     }
                 }
@@ -193,10 +198,12 @@ impl SurefootWorld {
     }
 
     /// Runs a line of console text, and returns `ok` and `text`, with the same for each statement in `parts`. On a
-    /// client, what needs the server is sent there and answered by `notice`.
+    /// client, what needs the server is sent there and answered by `notice`. With `unlocked`, it
+    /// ignores `locked` and `hidden`.
     #[func(gd_self)]
-    fn execute(this: Gd<Self>, line: GString) -> VarDictionary {
-        listings::reply(&runtime(&this).execute(&line.to_string()))
+    fn execute(this: Gd<Self>, line: GString, #[opt(default = false)] unlocked: bool) -> VarDictionary {
+        let run = if unlocked { Runtime::execute_unlocked } else { Runtime::execute };
+        listings::reply(&run(&runtime(&this), &line.to_string()))
     }
 
     /// What a half-typed line could become: the whole `line`, its last `word`, that word's `value` and its `help`.

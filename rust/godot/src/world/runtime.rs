@@ -5,9 +5,11 @@
 
 use super::lan::Lan;
 use super::movers::Movers;
+use super::props::Props;
 use super::setup::Setup;
 use super::transport::{Role, Transport};
 use super::visibility::Visibility;
+use super::waters::Waters;
 use super::{SurefootWorld, debugger, new_session};
 use crate::convert::{affine, ancestor};
 use crate::devices::{Reading, Rebinding};
@@ -15,7 +17,7 @@ use crate::level::{Changes, Connection, Level, Poll, Update};
 use crate::nodes::command::ConsoleCommand;
 use crate::nodes::preference::ConsolePreference;
 use crate::nodes::settings::WorldSettings;
-use godot::classes::Engine;
+use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -29,6 +31,8 @@ pub struct Runtime {
     pub(super) world: InstanceId,
     /// The node that spawned players go below.
     pub(super) holder: Cell<Option<InstanceId>>,
+    /// The node that water and stand-ins for props go below.
+    pub(super) scenery: Cell<Option<InstanceId>>,
     pub session: Rc<RefCell<Session>>,
     pub changes: Changes,
     pub commands: RefCell<BTreeMap<String, Gd<ConsoleCommand>>>,
@@ -37,6 +41,10 @@ pub struct Runtime {
     pub(super) setup: RefCell<Setup>,
     rebinding: RefCell<Rebinding>,
     pub(super) movers: RefCell<Movers>,
+    pub(super) props: RefCell<Props>,
+    pub waters: RefCell<Waters>,
+    /// Hears that a frame is about to be drawn.
+    drawing: RefCell<Option<Connection>>,
     pub(super) transport: RefCell<Transport>,
     pub(super) level: RefCell<Level>,
     pub(super) lan: RefCell<Lan>,
@@ -55,6 +63,10 @@ impl Runtime {
         Rc::new(Self {
             world,
             holder: Cell::new(None),
+            scenery: Cell::new(None),
+            props: RefCell::default(),
+            waters: RefCell::default(),
+            drawing: RefCell::default(),
             lan: RefCell::default(),
             visibility: Cell::default(),
             quitting: RefCell::default(),
@@ -80,7 +92,7 @@ impl Runtime {
     }
 
     /// The node, while it is in the tree and ready.
-    pub(super) fn world(&self) -> Option<Gd<SurefootWorld>> {
+    pub fn world(&self) -> Option<Gd<SurefootWorld>> {
         Gd::<SurefootWorld>::try_from_instance_id(self.world)
             .ok()
             .filter(|world| world.is_inside_tree() && world.is_node_ready())
@@ -90,11 +102,25 @@ impl Runtime {
         Gd::try_from_instance_id(self.holder.get()?).ok()
     }
 
+    pub(super) fn scenery(&self) -> Option<Gd<Node3D>> {
+        Gd::try_from_instance_id(self.scenery.get()?).ok()
+    }
+
+    /// Has the world that `node` is in read it again.
+    pub fn flag(node: Gd<Node>) {
+        Self::above(&node)
+            .filter(|_| node.is_inside_tree())
+            .inspect(|runtime| runtime.changes.flag(node.instance_id()));
+    }
+
     pub(super) fn enter_tree(self: &Rc<Self>, world: &Node3D) {
         debugger::attach(self);
         // Its descendants enter after it, so they are all heard.
         self.changes.listen(&world.get_tree());
         let runtime = Rc::downgrade(self);
+        let drawer = runtime.clone();
+        let draw = move |_: &[&Variant]| drawer.upgrade().into_iter().for_each(|it| it.draw_water());
+        self.drawing.replace(Some(Connection::new(&RenderingServer::singleton(), "frame_pre_draw", draw)));
         let say_goodbye = move |_: &[&Variant]| runtime.upgrade().into_iter().for_each(|it| it.dismiss_guests());
         *self.quitting.borrow_mut() =
             world.get_tree().get_root().map(|root| Connection::new(&root, "tree_exiting", say_goodbye));
@@ -102,6 +128,8 @@ impl Runtime {
 
     pub(super) fn exit_tree(&self) {
         debugger::detach(self);
+        self.drawing.take();
+        self.leave_legacy();
         self.save(true);
         self.rebinding.borrow_mut().undo();
         self.changes.stop_listening();
@@ -145,6 +173,7 @@ impl Runtime {
             self.follow_level(world, Poll::Not);
         }
         self.settle_pawns();
+        self.match_props();
         self.dispatch_events();
     }
 
@@ -200,7 +229,8 @@ impl Runtime {
     fn real_seconds(&self, scaled: f64) -> f64 {
         let (measured, engine) = (self.last_frame.replace(Instant::now()).elapsed().as_secs_f64(), Engine::singleton());
         // Godot's own figure is smoother, but it cuts a long frame short.
-        let longest = f64::from(engine.get_max_physics_steps_per_frame() - 1) / f64::from(engine.get_physics_ticks_per_second());
+        let longest =
+            f64::from(engine.get_max_physics_steps_per_frame() - 1) / f64::from(engine.get_physics_ticks_per_second());
         let seconds = scaled / engine.get_time_scale();
         if seconds < longest { seconds } else { measured.min(MAX_CATCH_UP_SECONDS) }
     }
@@ -256,6 +286,7 @@ impl Runtime {
             .borrow_mut()
             .apply_requests(&mut self.session.borrow_mut(), &affine(world.get_global_transform()));
         respawns.into_iter().for_each(|pawn| self.respawn(pawn));
+        self.follow_prop_nodes();
     }
 
     fn present(&self, world: &Gd<SurefootWorld>) {
@@ -269,6 +300,7 @@ impl Runtime {
                 };
             route.show(time, pose);
         }
+        self.present_props(&to_global);
         let placements = self.movers.borrow_mut().update(&self.session.borrow(), &to_global);
         placements.into_iter().for_each(|placement| placement.apply());
     }

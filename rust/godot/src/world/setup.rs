@@ -16,10 +16,19 @@ pub fn new_session() -> Session {
 #[derive(Default)]
 pub struct Setup {
     started: bool,
+    /// Something on the command line was refused.
+    has_bad_arguments: bool,
     storage: Option<Storage>,
     options: Option<(PackedStringArray, PackedStringArray, Option<GString>)>,
     /// The map node and its revision.
     map: Option<Option<(InstanceId, u64)>>,
+}
+
+impl Setup {
+    /// Has the session told again, as when it has stopped being a client.
+    pub(super) fn forget_map(&mut self) {
+        self.map = None;
+    }
 }
 
 fn words(words: &PackedStringArray) -> Vec<String> {
@@ -66,11 +75,33 @@ impl Runtime {
                 let os = Os::singleton();
                 let arguments =
                     [words(&os.get_cmdline_args()), vec!["--".into()], words(&os.get_cmdline_user_args())].concat();
-                let replies =
-                    saves.then(|| session.run_autoexec()).into_iter().chain([session.run_arguments(&arguments)]);
-                replies.filter(|reply: &Reply| !reply.ok).for_each(|reply| tracing::warn!("{}", reply.text));
+                let (autoexec, launch) = (saves.then(|| session.run_autoexec()), session.run_arguments(&arguments));
+                setup.has_bad_arguments = !launch.ok;
+                autoexec
+                    .into_iter()
+                    .chain([launch])
+                    .filter(|reply: &Reply| !reply.ok)
+                    .for_each(|reply| tracing::warn!("{}", reply.text));
             }
         }
+    }
+
+    /// Runs a line for the game's own code, which its `locked` and `hidden` names do not bind.
+    pub(super) fn execute_unlocked(&self, line: &str) -> Reply {
+        self.catch_up();
+        let mut session = self.session.borrow_mut();
+        session.set_policy(&Policy::default());
+        let reply = session.execute(line);
+        if let Some((locked, hidden, _)) = &self.setup.borrow().options {
+            session.set_policy(&Policy { locked: words(locked), hidden: words(hidden) });
+        }
+        drop(session);
+        self.catch_up();
+        reply
+    }
+
+    pub fn has_bad_arguments(&self) -> bool {
+        self.setup.borrow().has_bad_arguments
     }
 
     /// Hands what a person has changed to the file, which with `now` is written before this returns.

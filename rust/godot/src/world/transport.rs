@@ -121,6 +121,11 @@ impl Transport {
         Some(RoleChange { was, role, lost_because })
     }
 
+    /// Names the connection, and this world's share of it.
+    pub fn key(&self) -> Option<(InstanceId, u8)> {
+        self.peer.as_ref().map(|peer| (peer.instance_id(), self.network_id))
+    }
+
     /// Where a client reached its server, as far as the peer tells.
     pub fn address(&self) -> String {
         let server = self.peer.as_ref().and_then(|peer| enet::link(peer, PlayerId::HOST));
@@ -177,7 +182,9 @@ impl Transport {
 
     /// Sends what the session has queued. `seconds` have passed since the last call.
     pub fn flush(&mut self, session: &RefCell<Session>, seconds: f64) {
-        if let Some(peer) = self.peer.as_mut().filter(|peer| self.destination.is_some() && !self.was_connected && !is_up(peer)) {
+        if let Some(peer) =
+            self.peer.as_mut().filter(|peer| self.destination.is_some() && !self.was_connected && !is_up(peer))
+        {
             self.seconds_dialled += seconds;
             if self.seconds_dialled > DIAL_SECONDS {
                 peer.close();

@@ -132,6 +132,11 @@ impl Clock {
         clock
     }
 
+    /// It has fallen behind, and is about to jump.
+    pub fn is_behind(&self) -> bool {
+        self.leap.is_some_and(|leap| leap > self.arrival.mean)
+    }
+
     pub fn loss(&self) -> f64 {
         (1.0 - self.ticks_heard / self.ticks_passed).clamp(0.0, 1.0)
     }
@@ -170,7 +175,7 @@ impl Clock {
     pub fn poll_tick(&mut self, timing: Timing) -> Option<Tick> {
         let blind_limit = (self.usual_distance(timing) + timing.ticks(BLIND_SECONDS)).min(MAX_LEAD_TICKS as f64 - 1.0);
         if self.nominal + self.lead < (self.tick.0 + 1) as f64
-            || self.leap.is_some_and(|leap| leap > self.arrival.mean)
+            || self.is_behind()
             || (self.tick - self.newest_snapshot) as f64 >= blind_limit
         {
             return None;

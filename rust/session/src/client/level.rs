@@ -1,10 +1,12 @@
 //! The client's copy of its place, kept equal to the server's.
 
+use super::props::Trail;
 use crate::protocol::{Manifest, Shapes};
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use surefoot_sim::Tick;
 use surefoot_sim::collision::Place;
-use surefoot_sim::level::{ColliderId, Edit, ShapeId, SharedShape};
+use surefoot_sim::level::{ColliderId, Edit, ShapeId, SharedShape, Simulator};
+use surefoot_sim::props::Solver;
 use surefoot_wire::WireError;
 
 /// With more batches than this waiting for their snapshots, the oldest takes effect at once.
@@ -18,6 +20,8 @@ struct Batch {
 
 pub(super) struct Level {
     pub place: Place,
+    pub solver: Solver,
+    pub trails: BTreeMap<ColliderId, Trail>,
     /// The colliders of the manifest that the server has yet to answer, in its order.
     listed: Vec<ColliderId>,
     /// Shapes that came for the next batch.
@@ -27,7 +31,16 @@ pub(super) struct Level {
 
 impl Level {
     pub fn new(place: Place) -> Self {
-        Self { place, listed: Vec::new(), shapes: Shapes::default(), waiting: VecDeque::new() }
+        let mut solver = Solver::new(Simulator::Client);
+        solver.follow(&place, &Vec::from_iter(place.props().map(|prop| prop.id)));
+        Self {
+            place,
+            solver,
+            trails: BTreeMap::new(),
+            listed: Vec::new(),
+            shapes: Shapes::default(),
+            waiting: VecDeque::new(),
+        }
     }
 
     pub fn manifest(&mut self, visit: u8) -> Manifest {
@@ -57,6 +70,9 @@ impl Level {
             let edits = batch.shapes.resolve(batch.edits, &self.place)?;
             // What is refused here was refused by the server too.
             self.place.apply(edits.into_iter(), batch.tick);
+            let edited = self.place.take_edited();
+            self.solver.follow(&self.place, &edited);
+            edited.iter().for_each(|id| _ = self.trails.remove(id));
         }
     }
 }

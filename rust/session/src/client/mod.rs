@@ -6,12 +6,13 @@ mod level;
 mod link;
 mod messages;
 mod predictor;
+mod props;
 mod remote;
 mod snapshots;
 
 use crate::common::{Allowance, Common};
 use crate::identity::Challenge;
-use crate::limits::{INPUT_RATE, INTERRUPTION_SECONDS, MAX_CATCH_UP_SECONDS};
+use crate::limits::{INPUT_RATE, INTERRUPTION_SECONDS, MAX_CATCH_UP_SECONDS, MAX_SILENCE_SECONDS};
 use crate::protocol::{Channel, FromClient, InputPacket, PROTOCOL, Packet, Record};
 use crate::settings::Overrides;
 use crate::{Appearance, ClientPrefs, Controls, Event, PawnId, PawnInfo, PlayerId, Session};
@@ -193,9 +194,14 @@ impl Client {
             self.end(
                 "The host is there, but no world answers. It may be another game, or have another network_id.".into(),
             );
-        } else if self.player.is_some() && self.silence < INTERRUPTION_SECONDS {
+        } else if self.silence > MAX_SILENCE_SECONDS {
+            self.end("The host's world has stopped answering.".into());
+        } else if self.player.is_some() {
+            let was_heard = self.silence < INTERRUPTION_SECONDS;
             self.silence += seconds;
-            self.common.events.extend((self.silence >= INTERRUPTION_SECONDS).then_some(Event::Interrupted));
+            self.common
+                .events
+                .extend((was_heard && self.silence >= INTERRUPTION_SECONDS).then_some(Event::Interrupted));
         }
     }
 
@@ -261,6 +267,7 @@ impl Client {
             if let Some((predictor, mut scene)) = self.predicting() {
                 predictor.predict(tick, (Some(tick) < first_in_time).then_some(tick - last), &mut scene);
             }
+            self.step_props(tick);
             if let Some(predictor) = &mut self.predictor {
                 predictor.body.announce_cues(predictor.id, &mut self.common.events);
             }
@@ -293,7 +300,7 @@ impl Client {
             Some(_) => clock.tick != self.reported.0 || (unconfirmed && now - self.reported.2 >= 2.0 / INPUT_RATE),
             None => acknowledged != self.reported.1,
         };
-        if !has_news || !self.input_allowance.take(1.0, now, (INPUT_RATE, 2.0)) {
+        if !has_news || clock.is_behind() || !self.input_allowance.take(1.0, now, (INPUT_RATE, 2.0)) {
             return;
         }
         let count = clock.inputs_worth_sending(self.reported.0, self.timing());

@@ -94,6 +94,7 @@ impl Remote {
             eye_height: between(seen.eye_height, next.eye_height),
             view_offset: 0.0,
             floor_normal: seen.on_floor.then_some(DVec3::Y),
+            water_level: seen.cues().water_level,
             crouched: seen.crouched,
             on_ladder: seen.on_ladder,
             noclip: seen.noclip,

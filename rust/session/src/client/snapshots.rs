@@ -8,7 +8,7 @@ use crate::PawnId;
 use crate::limits::{KEPT_SNAPSHOTS, MAX_PREFERENCES};
 use crate::protocol::StateHasher;
 use crate::protocol::{
-    OVERRIDES, OWNER, PAWNS, Record, SECTION_COUNT, Seen, Setting, SnapshotHeader, WORLD, Welcome, schema,
+    OVERRIDES, OWNER, PAWNS, PROPS, Record, SECTION_COUNT, Seen, Setting, SnapshotHeader, WORLD, Welcome, schema,
 };
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -146,6 +146,12 @@ impl Client {
         self.apply_settings(header.tick);
         if let Err(error) = self.level.catch_up(header.tick + 1) {
             return self.end(format!("This game could not follow the server's level: {error}."));
+        }
+        if let Some(decoder) = self.decoder.take() {
+            for entry in decoder.table(Some(header.tick), PROPS).entries() {
+                self.see_prop(header.tick + -i64::from(entry.age), decoder.record(PROPS, &entry.row));
+            }
+            self.decoder = Some(decoder);
         }
         self.crowd.rebuild(self.pawns.values().filter_map(|known| known.remote.occupant(known.info.layers)));
         let timing = self.timing();

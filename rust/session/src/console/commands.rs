@@ -59,9 +59,10 @@ pub(super) const COMMANDS: &[Command] = {
         command("players", "", Nothing, OnServer(players::read_or_set), "Lists the players and their overrides."),
         command("noclip", "[on|off]", Flight, OnServer(server_commands::noclip), "Flies through walls."),
         command("scale", "[SIZE]", Nothing, OnServer(server_commands::scale), "Shows your size, or asks for another."),
+        command("prop.drop", "[SIZE [MASS]]", Authority, OnServer(server_commands::drop_prop), "Drops a crate in front of you."),
         command("kick", "PLAYER [REASON]", Authority, OnServer(server_commands::kick), "Removes a player."),
         command("map", "[NAME]", Authority, OnServer(server_commands::map), "Loads a map, or lists the maps."),
-        command("restart", "", Authority, OnServer(server_commands::restart), "Clears overrides and cheats, and respawns all."),
+        command("restart", "", Authority, OnServer(server_commands::restart), "Clears overrides and cheats, and respawns players and props."),
     ]
 };
 

@@ -150,6 +150,11 @@ fn set(server: &mut Server, id: PlayerId, variable: Variable, arguments: &[Strin
     };
     let declaration = &server.common.prefs.entries()[index].declaration;
     server.common.console.check_unlocked(&declaration.name)?;
+    server
+        .common
+        .prefs
+        .may_change(&server.common.prefs.entries()[index], server.access())
+        .map_err(|cause| cause.to_string())?;
     let value = value_of(declaration, arguments)?.ok_or("a value is missing")?;
     let (value, clamped) = declaration.fit(value).map_err(|cause| format!("{}: {cause}", declaration.leaf()))?;
     let note = clamp_note(declaration, clamped);

@@ -88,10 +88,19 @@ pub(super) fn scale(server: &mut Server, caller: Caller, arguments: &[String]) -
     let player = server.players.get_mut(&caller.player).ok_or("you are not a player")?;
     let requested = match arguments {
         [] => return Ok(format!("scale = {}", server.common.settings.server.granted_scale(player.requested_scale))),
-        [size] => parse_scale(size)?,
+        [size] => server.common.console.check_unlocked("client.scale").and(parse_scale(size))?,
         _ => return Err("usage: scale [SIZE]".into()),
     };
     player.own_scale = requested;
     server.set_player_scale(caller.player, requested);
     Ok(server.scale_notice(requested).unwrap_or_else(|| format!("scale = {requested}")))
+}
+
+pub(super) fn drop_prop(server: &mut Server, caller: Caller, arguments: &[String]) -> Outcome {
+    const CRATE: (f64, f64) = (0.7, 30.0);
+    let number = |index: usize| arguments.get(index).map(|word| Value::Text(word.clone()).to_number()).transpose();
+    let size = number(0).map_err(|cause| cause.to_string())?.unwrap_or(CRATE.0);
+    let mass = number(1).map_err(|cause| cause.to_string())?.unwrap_or(CRATE.1 * (size / CRATE.0).powi(3));
+    server.drop_prop(caller.player, size, mass).map_err(|cause| format!("nothing was dropped: {cause}"))?;
+    Ok(format!("dropped a {size} m crate of {mass:.4} kg").replace(".0000", ""))
 }

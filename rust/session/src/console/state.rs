@@ -30,7 +30,7 @@ pub trait Machine: Send {
     fn is_key(&self, name: &str) -> bool;
 }
 
-/// What a game keeps from its players. Names may hold `*`, and ignore letter case. Scripts are not bound by it.
+/// What a game keeps from its players. Names may hold `*`, and ignore letter case.
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
     /// These can be read, but not changed or run.

@@ -7,7 +7,7 @@ pub enum Cause {
     Server,
     /// An input did not reach the server by its tick.
     LateInput,
-    /// Another pawn was close.
+    /// Another pawn, or a prop, was close.
     Contact,
     Rules,
     Level,

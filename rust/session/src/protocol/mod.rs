@@ -18,4 +18,6 @@ pub use message::{FromClient, FromServer, Hello, Manifest, PROTOCOL, Welcome, di
 pub use packet::{Packet, SnapshotHeader, expand_tick};
 pub use probe::MOVEMENT;
 pub use record::Record;
-pub use sections::{OVERRIDES, OWNER, PAWNS, SECTION_COUNT, SECTION_NAMES, Seen, Setting, StateHasher, WORLD, schema};
+pub use sections::{
+    OVERRIDES, OWNER, PAWNS, PROPS, SECTION_COUNT, SECTION_NAMES, Seen, SeenProp, Setting, StateHasher, WORLD, schema,
+};

@@ -68,6 +68,7 @@ cells! {
     i8: Coding::Bits(8), |value| u64::from(value as u8), |cell| cell as i8;
     u16: Coding::Delta { width: 16, usual: 4 }, u64::from, |cell| cell as u16;
     i16: Coding::Delta { width: 16, usual: 8 }, |value| u64::from(value as u16), |cell| cell as i16;
+    i32: Coding::Bits(32), |value| u64::from(value as u32), |cell| cell as i32;
     u32: Coding::Bits(32), u64::from, |cell| cell as u32;
     u64: Coding::Bits(64), |value| value, |cell| cell;
     i64: Coding::Delta { width: 64, usual: 7 }, |value| value as u64, |cell| cell as i64;

@@ -4,7 +4,7 @@ use super::record::{Cell, Column, Record, column};
 use glam::{DVec3, I64Vec3};
 use std::sync::LazyLock;
 use surefoot_prefs::Value;
-use surefoot_sim::level::{ColliderId, WORLD_EXTENT};
+use surefoot_sim::level::{ColliderId, RoundedPose, WORLD_EXTENT};
 use surefoot_sim::mover::{Angle, Cues, Ground, MAX_SCALE, MIN_SCALE, PawnState, Rules};
 use surefoot_wire::{Coding, Projection, Schema, Section};
 
@@ -16,12 +16,14 @@ pub const OVERRIDES: usize = 1;
 pub const OWNER: usize = 2;
 /// The other pawns, rounded.
 pub const PAWNS: usize = 3;
-pub const SECTION_NAMES: [&str; 4] = ["world", "overrides", "owner", "pawns"];
+/// The server's props.
+pub const PROPS: usize = 4;
+pub const SECTION_NAMES: [&str; 5] = ["world", "overrides", "owner", "pawns", "props"];
 pub const SECTION_COUNT: usize = SECTION_NAMES.len();
 
 pub fn schema() -> Schema {
     let sections: [fn(&str) -> Section; SECTION_COUNT] =
-        [Setting::section, Setting::section, PawnState::section, Seen::section];
+        [Setting::section, Setting::section, PawnState::section, Seen::section, SeenProp::section];
     Schema(sections.into_iter().zip(SECTION_NAMES).map(|(section, name)| section(name)).collect())
 }
 
@@ -77,9 +79,9 @@ impl Record<1> for Setting {
 
 const BLANK_GROUND: Ground = Ground { normal: DVec3::Y, height: 0.0, collider: ColliderId::NONE, surface: 0 };
 
-impl Record<39> for PawnState {
+impl Record<42> for PawnState {
     const LIVELY: usize = 14;
-    const COLUMNS: [Column<Self>; 39] = [
+    const COLUMNS: [Column<Self>; 42] = [
         column!("x": f64 = position.x),
         column!("y": f64 = position.y),
         column!("z": f64 = position.z),
@@ -99,6 +101,14 @@ impl Record<39> for PawnState {
         column!("onLadder" has ladder or DVec3::ZERO),
         column!("ladderX" in ladder: f64 = x),
         column!("ladderZ" in ladder: f64 = z),
+        column!("waterLevel": u8 = cues.water_level),
+        column!("climbing" has climbing_to or 0.0),
+        Column {
+            name: "climbingTo",
+            coding: f64::CODING,
+            get: |it| it.climbing_to.unwrap_or(0.0).to_cell(),
+            set: |it, cell| it.climbing_to = it.climbing_to.map(|_| f64::from_cell(cell)),
+        },
         column!("crouched": bool = crouched),
         column!("noclip": bool = noclip),
         column!("frozen": bool = frozen),
@@ -211,14 +221,15 @@ impl Seen {
     pub fn is_plausible(&self) -> bool {
         let is_length = |length: f32| (0.0..=WORLD_EXTENT as f32).contains(&length);
         (MIN_SCALE as f32..=MAX_SCALE as f32).contains(&self.scale)
+            && self.cues.water_level <= 3
             && self.position().abs().max_element() <= 2.0 * WORLD_EXTENT
             && [self.radius, self.height, self.eye_height].into_iter().all(is_length)
     }
 }
 
-impl Record<23> for Seen {
+impl Record<24> for Seen {
     const LIVELY: usize = 5;
-    const COLUMNS: [Column<Self>; 23] = [
+    const COLUMNS: [Column<Self>; 24] = [
         column!("x": i64, Seen::AXIS => position.x),
         column!("y": i64, Seen::AXIS => position.y),
         column!("z": i64, Seen::AXIS => position.z),
@@ -231,6 +242,7 @@ impl Record<23> for Seen {
         column!("landingSpeed": u16 = landing_speed),
         column!("surface": u32 = cues.surface.0),
         column!("crouched": bool = crouched),
+        column!("waterLevel": u8 = cues.water_level),
         column!("onLadder": bool = on_ladder),
         column!("noclip": bool = noclip),
         column!("frozen": bool = frozen),
@@ -242,5 +254,33 @@ impl Record<23> for Seen {
         column!("radius": f32 = radius),
         column!("height": f32 = height),
         column!("eyeHeight": f32 = eye_height),
+    ];
+}
+
+/// A server's prop as clients are told of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SeenProp {
+    pub collider: ColliderId,
+    pub pose: RoundedPose,
+    pub is_afloat: bool,
+}
+
+impl SeenProp {
+    const AXIS: Coding = Coding::Smooth { width: 32, usual: 0 };
+}
+
+impl Record<10> for SeenProp {
+    const LIVELY: usize = 7;
+    const COLUMNS: [Column<Self>; 10] = [
+        column!("x": i32, SeenProp::AXIS => pose.position.x),
+        column!("y": i32, SeenProp::AXIS => pose.position.y),
+        column!("z": i32, SeenProp::AXIS => pose.position.z),
+        column!("rotationX": i32, SeenProp::AXIS => pose.rotation.x),
+        column!("rotationY": i32, SeenProp::AXIS => pose.rotation.y),
+        column!("rotationZ": i32, SeenProp::AXIS => pose.rotation.z),
+        column!("rotationW": i32, SeenProp::AXIS => pose.rotation.w),
+        column!("afloat": bool = is_afloat),
+        column!("teleports": u8 = pose.teleports),
+        column!("collider": u64 = collider.0),
     ];
 }

@@ -122,7 +122,15 @@ const BUILDS: [(Change, i16); 2] = [(with_more, 1024), (with_fewer, 0)];
 #[test]
 fn a_client_reads_a_server_that_has_more_fields_or_fewer() {
     for (change, pitch) in BUILDS {
-        let mut theirs = Schema(schema().0.into_iter().filter(|it| it.name != "overrides").map(change).rev().collect());
+        let mut theirs = Schema(
+            schema()
+                .0
+                .into_iter()
+                .filter(|it| !["overrides", "props"].contains(&it.name.as_str()))
+                .map(change)
+                .rev()
+                .collect(),
+        );
         theirs.0.insert(1, Section { name: "weather".into(), ..with_more(Input::section("")) });
         let setting = |value: f64| row_for(&Setting::of(&surefoot_prefs::Value::Float(value)).unwrap(), &theirs.0[3]);
         let settings = vec![(0, "world.unheardOf".into(), setting(1.0)), (5, "world.gravity".into(), setting(0.0))];

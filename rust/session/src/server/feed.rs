@@ -21,8 +21,8 @@ pub(super) struct Feed {
     first: Tables,
     /// Oldest first.
     sent: VecDeque<Sent>,
-    /// The pawns that the last snapshot left out, and since when. Ids ascend.
-    pub waiting: Vec<(u32, Tick)>,
+    /// For each section: the rows that the last snapshot left out, and since when. Ids ascend.
+    pub waiting: [Vec<(u32, Tick)>; SECTION_COUNT],
     /// In seconds, with the wait for the client's next packet.
     pub round_trip: f64,
 }
@@ -31,7 +31,7 @@ impl Feed {
     pub fn new(world: Table) -> Self {
         let mut first = Tables::default();
         first[WORLD] = world;
-        Self { first, sent: VecDeque::new(), waiting: Vec::new(), round_trip: 0.0 }
+        Self { first, sent: VecDeque::new(), waiting: Default::default(), round_trip: 0.0 }
     }
 
     pub fn acknowledge(&mut self, tick: Option<Tick>, now: f64) {

@@ -25,7 +25,12 @@ impl Server {
         }
         let site = self.sites.entry(place_id).or_default();
         site.edited = if edits.is_empty() { site.edited } else { tick };
-        site.place.apply(edits.into_iter(), tick)
+        let (refused, edited) = (site.place.apply(edits.into_iter(), tick), site.place.take_edited());
+        // A playback's props move as they were recorded.
+        if self.replay.is_none() {
+            site.solvers.0.iter_mut().for_each(|solver| solver.follow(&site.place, &edited));
+        }
+        refused
     }
 
     /// What turns the level that `manifest` lists into ours.

@@ -7,6 +7,7 @@ mod level;
 mod pawns;
 mod peers;
 mod players;
+mod props;
 mod recorder;
 mod replay;
 mod snapshots;
@@ -22,10 +23,11 @@ use crate::{Cause, Event, PawnId, PlaceId, PlayerId};
 use pawns::Pawn;
 use peers::Peer;
 use players::Player;
-use std::collections::BTreeMap;
-use surefoot_prefs::Access;
+use std::collections::{BTreeMap, BTreeSet};
+use surefoot_prefs::{Access, CHEATS, Value};
 use surefoot_sim::Tick;
 use surefoot_sim::collision::{Candidates, Crowd, Place, Surroundings};
+use surefoot_sim::level::{ColliderId, Edit, Simulator};
 use surefoot_sim::map::Spawn;
 use surefoot_wire::{DeltaCache, Schema, Table};
 
@@ -37,6 +39,9 @@ struct Site {
     crowd: Crowd,
     /// The pawns as the latest snapshot shows them.
     seen: Table,
+    solvers: props::Solvers,
+    /// The server's props, likewise.
+    props: Table,
     edited: Tick,
 }
 
@@ -53,7 +58,13 @@ pub struct Server {
     /// Ids ascend.
     pawns: Vec<Pawn>,
     next_pawn: u32,
+    /// The props that `prop.drop` has made, how many it ever has, and the removals of those that have just been lost.
+    dropped: BTreeSet<ColliderId>,
+    drops: u64,
+    lost_props: Vec<Edit>,
     pub(crate) players: BTreeMap<PlayerId, Player>,
+    /// Overrides from the world before this one, by name, for players who have yet to arrive.
+    pub(crate) inherited: BTreeMap<PlayerId, Vec<(String, Value)>>,
     peers: BTreeMap<PlayerId, Peer>,
     /// Lines from clients that have been checked and are yet to run.
     pub(crate) remote_commands: Vec<(PlayerId, Access, String)>,
@@ -82,7 +93,11 @@ impl Server {
             sites: [(PlaceId::DEFAULT, Site::default())].into(),
             pawns: Vec::new(),
             next_pawn: 0,
+            dropped: BTreeSet::new(),
+            drops: 0,
+            lost_props: Vec::new(),
             players: BTreeMap::new(),
+            inherited: BTreeMap::new(),
             peers: BTreeMap::new(),
             remote_commands: Vec::new(),
             texts: BTreeMap::new(),
@@ -101,7 +116,10 @@ impl Server {
 
     pub(crate) fn stop_hosting(&mut self) {
         self.dismiss_all("The host closed the game.");
-        self.hosting = false;
+        if std::mem::take(&mut self.hosting) {
+            self.common.prefs.reset(CHEATS, Access::Trusted).ok();
+        }
+        self.inherited.clear();
         self.nonce = self.common.fresh_nonce();
         self.clear_overrides(PlayerId::HOST);
     }
@@ -177,11 +195,12 @@ impl Server {
         self.record_changes();
         self.tick = self.tick + 1;
         self.common.stats.ticks_run += 1;
+        self.step_props();
         let (tick, common) = (self.tick, &mut self.common);
         // A change that a client has yet to hear of is about this recent.
         let is_recent = |since: Tick| since > Tick(0) && (tick - since) as f64 <= common.settings.pace();
         let mut fallen = Vec::new();
-        for (&place_id, Site { place, crowd, edited, .. }) in &mut self.sites {
+        for (&place_id, Site { place, crowd, edited, solvers, .. }) in &mut self.sites {
             let is_here = |pawn: &Pawn| pawn.place == place_id;
             crowd.rebuild(self.pawns.iter().filter(|pawn| is_here(pawn)).map(Pawn::occupant));
             for (index, pawn) in self.pawns.iter_mut().filter(|pawn| is_here(pawn)).enumerate() {
@@ -198,9 +217,13 @@ impl Server {
                 pawn.inputs.check_prediction(&pawn.body.state, || {
                     let near = occupant.capsule.bounds().grown(glam::DVec3::splat(4.0 * occupant.capsule.radius));
                     let is_crowded = crowd.within(near).any(|(other, it)| other != index as u32 && it.layers != 0);
+                    let mut is_near_prop = false;
+                    place.near(near, |it| {
+                        is_near_prop |= it.prop().is_some_and(|prop| prop.simulator == Simulator::Server)
+                    });
                     let suspects = [
                         (is_recent(ruled), Cause::Rules),
-                        (is_crowded, Cause::Contact),
+                        (is_crowded || is_near_prop, Cause::Contact),
                         (is_recent(*edited), Cause::Level),
                     ];
                     suspects
@@ -208,6 +231,11 @@ impl Server {
                         .find(|(is_likely, _)| *is_likely)
                         .map_or(Cause::Unexplained, |(_, cause)| cause)
                 });
+                if solvers.0.iter().any(|solver| solver.props().len() > 0)
+                    && let Some(pusher) = pawn.body.pusher(&pawn.rules, &input)
+                {
+                    solvers.0.iter_mut().for_each(|solver| solver.shove(place, &pusher, &common.settings.pushing));
+                }
                 pawn.body.announce_cues(pawn.id, &mut common.events);
                 crowd.update(index, occupant);
                 if pawn.body.state.position.y < pawn.rules.values.kill_height && !pawn.body.state.noclip {
@@ -220,10 +248,15 @@ impl Server {
             return self.replay_next();
         }
         fallen.into_iter().for_each(|id| self.recover_fallen(id));
+        if !self.lost_props.is_empty() {
+            let removals = std::mem::take(&mut self.lost_props);
+            self.edit(PlaceId::DEFAULT, removals);
+        }
     }
 
-    /// Sends every pawn back to a spawn point.
+    /// Sends every pawn back to a spawn point, and every prop to where it started.
     pub fn respawn_all(&mut self) {
+        self.reset_props();
         for id in self.pawn_ids().collect::<Vec<_>>() {
             self.respawn(id, None);
             self.common.events.push_back(Event::Respawned(id));

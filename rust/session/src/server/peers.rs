@@ -136,6 +136,10 @@ impl Server {
         self.remove_player(id);
     }
 
+    pub fn has_dismissed(&self, id: PlayerId) -> bool {
+        self.peers.get(&id).is_some_and(|peer| matches!(peer.stage, Stage::Dismissed))
+    }
+
     /// Tells every client that the server is closing, and forgets them.
     pub(crate) fn dismiss_all(&mut self, reason: &str) {
         for id in self.peers.keys().copied().collect::<Vec<_>>() {

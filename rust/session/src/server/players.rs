@@ -5,6 +5,7 @@ use crate::protocol::{FromServer, Record, Setting, display_name};
 use crate::settings::Overrides;
 use crate::{ClientPrefs, Event, PawnId, PlayerId, ServerPrefs};
 use std::collections::BTreeSet;
+use surefoot_prefs::{Flags, Value};
 use surefoot_wire::Table;
 
 pub(crate) struct Player {
@@ -48,11 +49,25 @@ impl Server {
             flies_by_command: false,
         };
         self.players.insert(id, player);
+        if let Some(named) = self.inherited.remove(&id) {
+            self.set_overrides(id, named);
+        }
         self.rename(id, name);
         self.common.events.push_back(Event::PlayerJoined(id));
         if let Some(notice) = self.scale_notice(scale) {
             self.notify(id, notice);
         }
+    }
+
+    /// Replaces a player's overrides. Those that this world lacks, or that do not fit, are passed over.
+    pub(super) fn set_overrides(&mut self, id: PlayerId, named: impl IntoIterator<Item = (String, Value)>) {
+        let prefs = &self.common.prefs;
+        let fitted = named.into_iter().filter_map(|(name, value)| {
+            let index = prefs.index(&name).ok()?;
+            Some((index, prefs.entries()[index].declaration.fit(value).ok()?.0))
+        });
+        self.players.entry(id).and_modify(|player| player.overrides = fitted.collect());
+        self.enforce_rules();
     }
 
     pub(super) fn rename(&mut self, id: PlayerId, name: &str) {
@@ -154,6 +169,8 @@ impl Server {
     /// Call after changing the preferences or any player's overrides.
     pub(crate) fn enforce_rules(&mut self) {
         for player in self.players.values_mut() {
+            let prefs = &self.common.prefs;
+            player.overrides.retain(|&index, _| prefs.cheats() || !prefs.entries()[index].has(Flags::CHEAT));
             let rows = player
                 .overrides
                 .iter()

@@ -2,7 +2,7 @@
 
 use super::Server;
 use crate::limits::MAX_RECORDING_BYTES;
-use crate::protocol::{FromServer, Manifest, OWNER, Record, StateHasher, schema};
+use crate::protocol::{FromServer, Manifest, OWNER, PROPS, Record, StateHasher, schema};
 use crate::recording::{Entry, header};
 use crate::settings::Overrides;
 use crate::{Event, PawnId, PlaceId, PlayerId};
@@ -31,6 +31,14 @@ pub(super) struct Recorder {
     overrides: BTreeMap<PlayerId, Overrides>,
     states: Vec<(PawnId, PawnState)>,
     inputs: Table,
+    props: Table,
+}
+
+/// Makes `new` what the file has, and returns the delta that says so.
+fn advance(known: &mut Table, new: Table, section: &Section) -> Vec<u8> {
+    let (cache, mut writer) = (&mut DeltaCache::default(), BitWriter::after(Vec::new()));
+    *known = Delta::new(&new, Basis::of(known), section, cache).write(cache, &mut writer);
+    writer.finish()
 }
 
 impl Recorder {
@@ -95,6 +103,7 @@ impl Server {
             overrides: BTreeMap::new(),
             states: Vec::new(),
             inputs: Table::default(),
+            props: Table::default(),
         });
     }
 
@@ -139,6 +148,17 @@ impl Server {
         }
     }
 
+    fn record_props(&mut self, recorder: &mut Recorder) {
+        let Some(site) = self.sites.get_mut(&PlaceId::DEFAULT) else { return };
+        if self.replay.is_none() {
+            site.update_prop_table();
+        }
+        if site.props != recorder.props {
+            let delta = advance(&mut recorder.props, site.props.clone(), &self.schema.0[PROPS]);
+            recorder.write(Entry::Props(delta));
+        }
+    }
+
     /// After a tick: its inputs, and a hash of what they led to.
     pub(super) fn record_tick(&mut self) {
         let Some(mut recorder) = self.recorder.take() else { return };
@@ -146,24 +166,20 @@ impl Server {
             None => {
                 recorder.ticks = Some(0);
                 let (state, input) = (schema().0.swap_remove(OWNER), recorder.input_section.clone());
-                recorder.write(Entry::Start { tick: self.tick, state, input });
+                recorder.write(Entry::Start { tick: self.tick, state, input, props: self.schema.0[PROPS].clone() });
                 self.world_for(PlaceId::DEFAULT, &Manifest::default())
                     .iter()
                     .for_each(|message| recorder.hear(message));
+                self.record_props(&mut recorder);
             }
             Some(ticks) => {
+                self.record_props(&mut recorder);
                 let inputs = recorder.inputs.updated(self.pawns.iter().map(|pawn| (pawn.id.0, pawn.ran.0.to_row())));
-                let (cache, mut writer) = (&mut DeltaCache::default(), BitWriter::after(Vec::new()));
-                recorder.inputs = Delta::new(&inputs, Basis::of(&recorder.inputs), &recorder.input_section, cache)
-                    .write(cache, &mut writer);
+                let inputs = advance(&mut recorder.inputs, inputs, &recorder.input_section);
                 recorder.states.clear();
                 recorder.states.extend(self.pawns.iter().map(|pawn| (pawn.id, pawn.body.state)));
                 let forgiven = self.pawns.iter().filter_map(|pawn| Some((pawn.id, pawn.ran.1?))).collect();
-                recorder.write(Entry::Tick {
-                    inputs: writer.finish(),
-                    forgiven,
-                    hash: self.recorded_hash(&recorder.hasher),
-                });
+                recorder.write(Entry::Tick { inputs, forgiven, hash: self.recorded_hash(&recorder.hasher) });
                 recorder.ticks = Some(ticks + 1);
                 if ticks % KEYFRAME_TICKS == 0 && recorder.failure.is_none() {
                     recorder.failure = recorder.file.flush().err();

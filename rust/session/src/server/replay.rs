@@ -2,7 +2,7 @@
 
 use super::Server;
 use crate::limits::MAX_PEERS;
-use crate::protocol::{OWNER, Record, Shapes, StateHasher, schema};
+use crate::protocol::{OWNER, PROPS, Record, SeenProp, Shapes, StateHasher, schema};
 use crate::recording::{Entry, Reader};
 use crate::{PawnId, PawnInfo, PlaceId, PlayerId};
 use glam::DVec3;
@@ -29,6 +29,7 @@ pub(super) struct Replay {
     hasher: StateHasher,
     shapes: Shapes,
     inputs: Table,
+    props: (Table, Section, Projection),
     /// Of the states after the tick that is next.
     expected: u32,
     first_difference: Option<Tick>,
@@ -49,12 +50,12 @@ impl Server {
     /// The server must be new.
     pub(crate) fn start_replay(&mut self, bytes: Vec<u8>) -> Result<(), String> {
         let mut reader = Reader::new(bytes)?;
-        let Some(Entry::Start { tick: tick @ Tick(..MAX_TICK), state, input }) =
+        let Some(Entry::Start { tick: tick @ Tick(..MAX_TICK), state, input, props }) =
             reader.next_entry().map_err(|it| it.to_string())?
         else {
             return Err("it holds no ticks".into());
         };
-        input.validate().map_err(|cause| cause.to_string())?;
+        input.validate().and(props.validate()).map_err(|cause| cause.to_string())?;
         let state = [state];
         self.tick = tick;
         self.replay = Some(Replay {
@@ -66,6 +67,7 @@ impl Server {
             hasher: StateHasher::new(&state),
             shapes: Shapes::default(),
             inputs: Table::default(),
+            props: (Table::default(), props.clone(), Projection::new(&[props], &schema().0[PROPS])),
             expected: 0,
             first_difference: None,
             verdict: None,
@@ -157,13 +159,7 @@ impl Server {
             Entry::Player(id, name) => self.add_player(id, &name, 1.0, None),
             Entry::PlayerGone(id) => self.remove_player(id),
             Entry::Overrides(id, named) => {
-                let prefs = &self.common.prefs;
-                let fitted = named.into_iter().filter_map(|(name, text)| {
-                    let index = prefs.index(&name).ok()?;
-                    Some((index, prefs.entries()[index].declaration.fit(Value::Text(text)).ok()?.0))
-                });
-                self.players.entry(id).and_modify(|player| player.overrides = fitted.collect());
-                self.enforce_rules();
+                self.set_overrides(id, named.into_iter().map(|(name, text)| (name, Value::Text(text))))
             }
             Entry::Pawn(id, info) if is_known => {
                 self.set_layers(id, info.layers, info.mask);
@@ -180,6 +176,15 @@ impl Server {
                     return Err(malformed("a pawn's state is impossible"));
                 }
                 self.pawn_mut(id).into_iter().for_each(|pawn| pawn.requested_scale = recorded.wanted_scale);
+            }
+            Entry::Props(delta) => {
+                let ((table, section, projection), site) =
+                    (&mut replay.props, self.sites.entry(PlaceId::DEFAULT).or_default());
+                *table = Delta::read(Basis::of(table), section, &mut BitReader::new(&delta))?;
+                let seen: Vec<_> =
+                    table.rows().map(|(id, row)| (id, SeenProp::from_row(projection.apply(row)))).collect();
+                seen.iter().for_each(|(_, seen)| site.place.move_prop(seen.collider, seen.pose, self.tick + 1));
+                site.props = site.props.updated(seen.iter().map(|(id, seen)| (*id, seen.to_row())));
             }
             Entry::Tick { inputs, forgiven, hash } => {
                 replay.inputs =

@@ -5,12 +5,16 @@ use super::feed::Tables;
 use super::peers::{Peer, Stage};
 use crate::PawnId;
 use crate::limits::MAX_SNAPSHOT_BYTES;
-use crate::protocol::{FromServer, OVERRIDES, OWNER, PAWNS, Record, Seen, Setting, SnapshotHeader, WORLD};
+use crate::protocol::{
+    FromServer, OVERRIDES, OWNER, PAWNS, PROPS, Record, SECTION_COUNT, Seen, SeenProp, Setting, SnapshotHeader, WORLD,
+};
+use glam::Vec3;
 use surefoot_prefs::{Flags, Value};
+use surefoot_sim::Tick;
 use surefoot_sim::level::{ColliderId, Motion};
 use surefoot_wire::{Basis, Delta};
 
-/// A pawn at this many metres is sent half as often as one close by, when not all fit.
+/// A row at this many metres is sent half as often as one close by, when not all fit.
 const HALF_PRIORITY_METRES: f32 = 15.0;
 /// Beyond this all are alike, so that none waits more than eight times as long as another.
 const FAR_METRES: f32 = 105.0;
@@ -21,6 +25,26 @@ fn seeker<'a, T: Copy>(mut list: &'a [(u32, T)]) -> impl FnMut(u32) -> Option<T>
         list = &list[list.iter().take_while(|(other, _)| *other < id).count()..];
         list.first().filter(|(found, _)| *found == id).map(|(_, value)| *value)
     }
+}
+
+/// The rows that have waited longest for their distance go first. `waiting` becomes those left out, and since when.
+fn fit_by_priority(
+    delta: &mut Delta,
+    bits: u32,
+    (centre, positions): (Vec3, &[(u32, Vec3)]),
+    tick: Tick,
+    waiting: &mut Vec<(u32, Tick)>,
+) {
+    let earlier = std::mem::take(waiting);
+    let (mut position, mut since) = (seeker(positions), seeker(&earlier));
+    let rank = |id| {
+        let waited = since(id).map_or(0, |since| tick - since) + 1;
+        (position(id).unwrap_or(centre).distance(centre).min(FAR_METRES) + HALF_PRIORITY_METRES) / waited as f32
+    };
+    delta.fit(bits, rank, |id| waiting.push((id, tick + -1)));
+    waiting.sort_unstable_by_key(|(id, _)| *id);
+    let mut since = seeker(&earlier);
+    waiting.iter_mut().for_each(|(id, first)| *first = since(*id).unwrap_or(*first));
 }
 
 impl Server {
@@ -55,6 +79,9 @@ impl Server {
                 let platform = pawn.body.state.ground.map(|ground| ground.collider).filter(is_platform);
                 (pawn.id.0, Seen::of(&pawn.body.state, &pawn.rules, platform.unwrap_or(ColliderId::NONE)).to_row())
             }));
+            if self.replay.is_none() {
+                site.update_prop_table();
+            }
         }
     }
 
@@ -64,6 +91,9 @@ impl Server {
         let (pawns, tick, nothing) = (&self.pawns, self.tick, Tables::default());
         let find = |id: PawnId| pawns.binary_search_by_key(&id, |pawn| pawn.id).ok().map(|index| &pawns[index]);
         let positions: Vec<_> = pawns.iter().map(|pawn| (pawn.id.0, pawn.body.state.position.as_vec3())).collect();
+        let props = self.sites.values().flat_map(|site| site.props.rows());
+        let props: Vec<_> =
+            props.map(|(id, row)| (id, SeenProp::from_row(row.iter().copied()).pose.pose().position)).collect();
         for (&id, peer) in &mut self.peers {
             let (Peer { stage: Stage::Joined(guest), .. }, Some(player)) = (peer, self.players.get(&id)) else {
                 continue;
@@ -75,6 +105,7 @@ impl Server {
                 tables[OWNER] = [(own.id.0, own.body.state.to_row().into())].into_iter().collect();
             }
             tables[PAWNS] = self.sites[&guest.place].seen.without(player.pawn.map(|pawn| pawn.0));
+            tables[PROPS] = self.sites[&guest.place].props.clone();
             if !player.hidden.is_empty() {
                 let shown = tables[PAWNS].rows().filter(|(id, _)| !player.hidden.contains(&PawnId(*id)));
                 tables[PAWNS] = shown.map(|(id, row)| (id, row.clone())).collect();
@@ -90,34 +121,28 @@ impl Server {
                 dispute: own.and_then(|own| own.inputs.dispute),
                 newest_input: own.and_then(|own| own.inputs.newest),
             };
-            let (mut writer, mut waiting) = (header.write(MAX_SNAPSHOT_BYTES), Vec::new());
-            let (baselines, older) = (feed.tables(baseline), feed.tables(older));
-            for (index, section) in self.schema.0.iter().enumerate() {
+            let (mut writer, mut waiting) = (header.write(MAX_SNAPSHOT_BYTES), std::mem::take(&mut feed.waiting));
+            let (baselines, older, wanted) = (feed.tables(baseline), feed.tables(older), tables.clone());
+            let deltas: [_; SECTION_COUNT] = std::array::from_fn(|index| {
                 let basis = Basis { baseline: &baselines[index], older: &older[index], trend: header.trend() };
-                let (start, mut delta) =
-                    (writer.written_bits(), Delta::new(&tables[index], basis, section, &mut self.deltas));
-                // What comes after takes a bit for each section.
-                let room = (8 * MAX_SNAPSHOT_BYTES as u32).saturating_sub(start + (tables.len() - index) as u32);
-                if index == PAWNS {
-                    let centre = own.map(|own| own.body.state.position.as_vec3()).unwrap_or_default();
-                    let (mut position, mut since) = (seeker(&positions), seeker(&feed.waiting));
-                    // The pawns that have waited longest for their distance go first.
-                    let rank = |id| {
-                        let waited = since(id).map_or(0, |since| tick - since) + 1;
-                        (position(id).unwrap_or(centre).distance(centre).min(FAR_METRES) + HALF_PRIORITY_METRES)
-                            / waited as f32
-                    };
-                    delta.fit(room, rank, |id| waiting.push((id, tick + -1)));
-                } else {
-                    delta.fit(room, |id| id as f32, |_| {});
-                }
+                Delta::new(&wanted[index], basis, &self.schema.0[index], &mut self.deltas)
+            });
+            // However many pawns there are, props keep a share.
+            let prop_bits = deltas[PROPS].bits().min(8 * MAX_SNAPSHOT_BYTES as u32 / 3);
+            let centre = own.map(|own| own.body.state.position.as_vec3()).unwrap_or_default();
+            for (index, mut delta) in deltas.into_iter().enumerate() {
+                let start = writer.written_bits();
+                let kept_back = (SECTION_COUNT - index) as u32 + if index < PROPS { prop_bits } else { 0 };
+                let positions = match index {
+                    PAWNS => &positions[..],
+                    PROPS => &props,
+                    _ => &[],
+                };
+                let room = (8 * MAX_SNAPSHOT_BYTES as u32).saturating_sub(start + kept_back);
+                fit_by_priority(&mut delta, room, (centre, positions), tick, &mut waiting[index]);
                 tables[index] = delta.write(&self.deltas, &mut writer);
                 self.common.stats.section_bits[index] += u64::from(writer.written_bits() - start);
             }
-            waiting.sort_unstable_by_key(|(id, _)| *id);
-            let mut since = seeker(&feed.waiting);
-            waiting.iter_mut().for_each(|(id, first)| *first = since(*id).unwrap_or(*first));
-            drop(since);
             feed.waiting = waiting;
             feed.note_sent(tick, self.common.now, tables);
             self.common.send_bytes(id, writer.finish(), false);

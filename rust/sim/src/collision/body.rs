@@ -5,7 +5,7 @@ use super::primitive::{Block, Primitives, Query, Rod, Triangle};
 use super::tessellate::Lathe;
 use super::{Bounds, Mesh, Obstacle, Source};
 use crate::Tick;
-use crate::level::{Collider, Motion, Shape};
+use crate::level::{Collider, Motion, Pose, RoundedPose, Shape, Simulator};
 use glam::{DAffine3, DMat3, DVec3};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use std::borrow::Cow;
@@ -43,6 +43,10 @@ impl Placement {
 
 pub(super) struct Body {
     pub collider: Collider,
+    /// The layers on which it blocks pawns.
+    pub layers: u32,
+    /// A prop's scale, which its pose is applied after, and that pose once it has one.
+    loose: Option<Box<(DAffine3, Option<RoundedPose>)>>,
     geometry: Geometry,
     placement: Placement,
     mirrored: bool,
@@ -53,7 +57,7 @@ pub(super) struct Body {
 }
 
 /// The scale of a transform that keeps spheres round.
-fn uniform_scale(matrix: DMat3) -> Option<f64> {
+pub fn uniform_scale(matrix: DMat3) -> Option<f64> {
     const TOLERANCE: f64 = 1.0e-4;
     let squared = matrix.x_axis.length_squared();
     (matrix.transpose() * matrix).abs_diff_eq(DMat3::IDENTITY * squared, TOLERANCE * squared).then(|| squared.sqrt())
@@ -85,11 +89,33 @@ impl Body {
         };
         let placement = Placement::new(collider.transform);
         let mirrored = matrix.determinant() < 0.0;
-        let body = Self { collider, geometry, placement, mirrored, leaf: None, last_move: None };
+        let is_passable =
+            collider.water().is_some() || collider.prop().is_some_and(|it| it.simulator == Simulator::Client);
+        let layers = if is_passable { 0 } else { collider.layers };
+        let scale = |_| DAffine3::from_mat3(Pose::of(&collider.transform).affine().matrix3.transpose() * matrix);
+        let loose = collider.prop().map(scale).map(|scale| Box::new((scale, None)));
+        let body = Self { collider, layers, loose, geometry, placement, mirrored, leaf: None, last_move: None };
         Self { leaf: body.bounds().map(|bounds| bounds.to_aabb().loosened(LEAF_PADDING)), ..body }
     }
 
-    /// Everywhere that it ever is. A half-space has no bounds.
+    /// A prop's transform when it has this pose.
+    pub fn transform_with(&self, pose: &Pose) -> Option<DAffine3> {
+        self.loose.as_ref().map(|loose| pose.affine() * loose.0)
+    }
+
+    /// Moves a prop on `tick`. Returns its new leaf, if it has left the old.
+    pub fn move_to(&mut self, pose: RoundedPose, tick: Tick) -> Option<Aabb> {
+        const SLACK_METRES: f32 = 0.3;
+        let loose = self.loose.as_mut().filter(|loose| loose.1 != Some(pose))?;
+        let to_world = pose.pose().affine() * loose.0;
+        let has_slid = loose.1.is_some_and(|old| old.teleports == pose.teleports);
+        self.last_move = has_slid.then(|| (tick, to_world * self.placement.to_local));
+        (loose.1, self.placement) = (Some(pose), Placement::new(to_world));
+        let aabb = self.bounds()?.to_aabb();
+        (!self.leaf?.contains(&aabb)).then(|| *self.leaf.insert(aabb.loosened(SLACK_METRES)))
+    }
+
+    /// Everywhere that it ever is, or for a prop where it is now. A half-space has no bounds.
     fn bounds(&self) -> Option<Bounds> {
         let to_world = &self.placement.to_world;
         let at_rest = match &self.geometry {
@@ -124,7 +150,7 @@ impl Body {
     pub fn at(&self, time: f64, slot: u32) -> Posed<'_> {
         let (placement, obstacle) = match &self.collider.motion {
             Motion::Fixed => (Cow::Borrowed(&self.placement), Obstacle::Fixed(slot)),
-            Motion::Driven => (Cow::Borrowed(&self.placement), Obstacle::Moving(slot)),
+            Motion::Driven | Motion::Loose(_) => (Cow::Borrowed(&self.placement), Obstacle::Moving(slot)),
             Motion::Track(track) => {
                 (Cow::Owned(Placement::new(track.pose_at(time) * self.placement.to_world)), Obstacle::Moving(slot))
             }
@@ -141,6 +167,10 @@ pub(super) struct Posed<'a> {
 }
 
 impl Posed<'_> {
+    pub fn transform(&self) -> DAffine3 {
+        self.placement.to_world
+    }
+
     /// Appends what lies in `region`. Returns false, part way, when that would pass `limit` triangles.
     #[inline]
     pub fn gather(&self, region: &Bounds, limit: usize, found: &mut Primitives) -> bool {

@@ -1,5 +1,5 @@
 use super::Bounds;
-use glam::{DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 
@@ -14,17 +14,17 @@ pub(super) fn meets(node: &BvhNode, aabb: &Aabb) -> bool {
 
 /// A shape's triangles in its own axes, with a hierarchy to find them by.
 pub(crate) struct Mesh {
-    vertices: Vec<Vec3>,
-    triangles: Vec<[u32; 3]>,
+    pub vertices: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
     surfaces: Vec<u8>,
     /// It is closed and convex, with its triangles anticlockwise from outside.
-    pub(super) solid: bool,
+    pub solid: bool,
     pub(super) hierarchy: Bvh,
 }
 
 impl Mesh {
     /// Triangles that block from both sides. There must be at least one.
-    pub(super) fn open(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>, surfaces: Vec<u8>) -> Self {
+    pub fn open(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>, surfaces: Vec<u8>) -> Self {
         let leaves = triangles.iter().map(|corners| Aabb::from_points(corners.map(|index| vertices[index as usize])));
         let hierarchy =
             Bvh::from_iter(BvhBuildStrategy::Binned, leaves.map(|aabb| aabb.loosened(LEAF_PADDING)).enumerate());
@@ -48,7 +48,7 @@ impl Mesh {
         Self { solid: volume > area * LEAST_THICKNESS_METRES, ..Self::open(vertices, triangles, Vec::new()) }
     }
 
-    pub(super) fn bounds(&self) -> Bounds {
+    pub fn bounds(&self) -> Bounds {
         self.hierarchy.root_aabb().into()
     }
 
@@ -63,8 +63,19 @@ impl Mesh {
     }
 
     #[inline]
-    pub(super) fn surface(&self, triangle: u32) -> u8 {
+    pub fn surface(&self, triangle: u32) -> u8 {
         self.surfaces.get(triangle as usize).copied().unwrap_or(0)
+    }
+
+    /// For a mesh that lies flat at height 0: whether a triangle holds the point at this x and z.
+    pub fn covers(&self, point: DVec2) -> bool {
+        let aabb = Bounds::from(DVec3::new(point.x, 0.0, point.y)).to_aabb();
+        self.hierarchy.leaves(|node| meets(node, &aabb)).any(|triangle| {
+            let [a, b, c] = self.corners(triangle).map(|corner| corner.xz() - point);
+            let sides = [a.perp_dot(b), b.perp_dot(c), c.perp_dot(a)];
+            sides.iter().sum::<f64>() != 0.0
+                && (sides.iter().all(|side| *side >= 0.0) || sides.iter().all(|side| *side <= 0.0))
+        })
     }
 
     pub(super) fn encloses(&self, point: DVec3) -> bool {

@@ -13,7 +13,9 @@ mod place;
 mod primitive;
 mod sweep;
 pub(crate) mod tessellate;
+mod waters;
 
+pub(crate) use body::uniform_scale;
 pub use bounds::Bounds;
 pub use crowd::{Crowd, Occupant};
 pub(crate) use mesh::Mesh;

@@ -1,5 +1,6 @@
 //! The queries of one pawn's step, run against one gathering of what is near it.
 
+use super::body::Body;
 use super::mesh::meets;
 use super::overlap::OverlapQuery;
 use super::primitive::{Primitives, Query, Rod};
@@ -38,7 +39,7 @@ pub struct Nearby<'a> {
     pub surroundings: Surroundings<'a>,
     candidates: &'a mut Candidates,
     /// Seconds since the world began.
-    time: f64,
+    pub time: f64,
     /// What the step is expected to stay within.
     expected: Bounds,
     /// What the candidates cover.
@@ -184,8 +185,8 @@ impl<'a> Nearby<'a> {
         let Candidates { bodies, ignored, .. } = &mut *self.candidates;
         bodies.clear();
         place.find(is_near, |slot| {
-            let collider = &place.body(slot).collider;
-            if collider.layers & mask != 0 && !ignored.contains(&Obstacle::Moving(slot)) {
+            let Body { collider, layers, .. } = place.body(slot);
+            if layers & mask != 0 && !ignored.contains(&Obstacle::Moving(slot)) {
                 bodies.push((rank(slot), collider.id, slot));
             }
         });

@@ -1,12 +1,16 @@
 use super::body::Body;
+use super::mesh::meets;
 use super::{Bounds, Obstacle};
 use crate::Tick;
 use crate::level::{
-    Collider, ColliderId, Edit, LevelError, MAX_COLLIDERS, Motion, ShapeId, SharedShape, Surface, TagId, within,
+    Collider, ColliderId, Edit, LevelError, MAX_COLLIDERS, MAX_PROPS, Motion, Pose, RoundedPose, ShapeId, SharedShape,
+    Surface, TagId, within,
 };
+use crate::water::{WaterBody, WaterField};
 use glam::DAffine3;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 
 static DEFAULT_SURFACE: Surface = Surface::DEFAULT;
@@ -25,6 +29,11 @@ pub struct Place {
     tags: FxHashMap<TagId, String>,
     /// Each shape in use, and by how many colliders.
     shapes: FxHashMap<ShapeId, (SharedShape, usize)>,
+    pub(super) water: WaterField,
+    props: BTreeSet<ColliderId>,
+    /// Sums of the digests of its water, and of its props.
+    digests: (u64, u64),
+    edited: Vec<ColliderId>,
 }
 
 impl Place {
@@ -66,7 +75,14 @@ impl Place {
     ) -> Result<(), LevelError> {
         collider.validate()?;
         within("colliders", self.slots.len() + usize::from(!self.slots.contains_key(&collider.id)), MAX_COLLIDERS)?;
+        if collider.prop().is_some() && !self.props.contains(&collider.id) {
+            within("props", self.props.len() + 1, MAX_PROPS)?;
+        }
         self.remove(collider.id, rebuild);
+        self.edited.push(collider.id);
+        self.tally(&collider);
+        WaterBody::of(&collider).into_iter().for_each(|body| self.water.insert(body));
+        self.props.extend(collider.prop().map(|_| collider.id));
         for surface in collider.surfaces.iter().filter(|surface| !surface.tag.is_empty()) {
             self.tags.entry(TagId::of(&surface.tag)).or_insert_with(|| surface.tag.clone());
         }
@@ -103,12 +119,77 @@ impl Place {
                 users.remove();
             }
         }
-        self.bodies[slot as usize] = None;
+        self.bodies[slot as usize].take().inspect(|body| self.tally(&body.collider));
+        self.edited.push(id);
+        self.water.remove(id);
+        self.props.remove(&id);
         self.free_slots.push(slot);
         match self.unbounded.iter().position(|&other| other == slot) {
             Some(index) => drop(self.unbounded.swap_remove(index)),
             None if !rebuild => self.hierarchy.remove(slot),
             None => {}
+        }
+    }
+
+    /// Counts a collider in, or out again.
+    fn tally(&mut self, collider: &Collider) {
+        self.digests.0 ^= collider.water().map_or(0, |_| collider.digest());
+        self.digests.1 ^= collider.prop().map_or(0, |_| collider.digest());
+    }
+
+    /// It changes whenever the water does.
+    pub fn water_digest(&self) -> u64 {
+        self.digests.0
+    }
+
+    /// It changes whenever a prop is added, edited or removed.
+    pub fn prop_digest(&self) -> u64 {
+        self.digests.1
+    }
+
+    /// The colliders that have been put, moved or removed since the last call. Ids ascend.
+    pub fn take_edited(&mut self) -> Vec<ColliderId> {
+        self.edited.sort_unstable();
+        self.edited.dedup();
+        std::mem::take(&mut self.edited)
+    }
+
+    /// By ascending id.
+    pub fn props(&self) -> impl Iterator<Item = &Collider> {
+        self.props.iter().filter_map(|&id| self.collider(id))
+    }
+
+    /// Unless it is a teleport, the move carries the pawns that stand on the prop.
+    pub fn move_prop(&mut self, id: ColliderId, pose: RoundedPose, tick: Tick) {
+        if let Some(&slot) = self.slots.get(&id)
+            && let Some(leaf) = self.bodies[slot as usize].as_mut().and_then(|body| body.move_to(pose, tick))
+        {
+            self.hierarchy.remove(slot);
+            self.hierarchy.insert(leaf, slot);
+        }
+    }
+
+    /// From a prop's shape to the world, were it at `pose`.
+    pub fn prop_transform(&self, id: ColliderId, pose: &Pose) -> Option<DAffine3> {
+        self.body_by_id(id)?.transform_with(pose)
+    }
+
+    /// From a collider's shape to the world, at `time` in seconds since the world began.
+    pub fn transform_at(&self, id: ColliderId, time: f64) -> Option<DAffine3> {
+        self.body_by_id(id).map(|body| body.at(time, 0).transform())
+    }
+
+    /// Calls `found` with each collider that may be within `region`, in no particular order.
+    pub fn near(&self, region: Bounds, mut found: impl FnMut(&Collider)) {
+        let aabb = region.to_aabb();
+        self.find(|node| meets(node, &aabb), |slot| found(&self.body(slot).collider));
+    }
+
+    /// Likewise for those that may touch a collider.
+    pub fn near_collider(&self, id: ColliderId, found: impl FnMut(&Collider)) {
+        let everywhere = Bounds { min: Bounds::EMPTY.max, max: Bounds::EMPTY.min };
+        if let Some(&slot) = self.slots.get(&id) {
+            self.near(self.bounds(slot).unwrap_or(everywhere), found);
         }
     }
 
@@ -151,7 +232,9 @@ impl Place {
         let body = self.body_by_id(id)?;
         match &body.collider.motion {
             Motion::Fixed => None,
-            Motion::Driven => body.last_move.filter(|(moved, _)| *moved == tick).map(|(_, motion)| motion),
+            Motion::Driven | Motion::Loose(_) => {
+                body.last_move.filter(|(moved, _)| *moved == tick).map(|(_, motion)| motion)
+            }
             Motion::Track(track) => {
                 Some(track.motion((tick.0 as f64 - 1.0) * tick_seconds, tick.0 as f64 * tick_seconds))
             }

@@ -1,13 +1,17 @@
 //! The description of a place's collision. Scenes, maps and models all become this, and it is what a server sends.
 
+mod prop;
 mod shape;
 mod surface;
 mod track;
 
+pub use prop::{MAX_PROPS, Prop, RoundedPose, Simulator};
+pub(crate) use shape::in_range;
 pub use shape::{MAX_CONVEX_POINTS, MAX_TRIANGLES, Shape, ShapeId, SharedShape};
 pub use surface::{MAX_SURFACES, Surface, TagId};
 pub use track::{MAX_TRACK_POSES, Pose, Track};
 
+use crate::water::{Water, WaterError};
 use glam::DAffine3;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -35,6 +39,10 @@ pub enum LevelError {
     Inconsistent(&'static str),
     #[error("it is over the limit of {limit} {what}")]
     OverLimit { what: &'static str, limit: usize },
+    #[error("{0}")]
+    Prop(&'static str),
+    #[error(transparent)]
+    Water(#[from] WaterError),
 }
 
 pub(crate) fn within(what: &'static str, count: usize, limit: usize) -> Result<(), LevelError> {
@@ -65,9 +73,11 @@ pub enum Motion {
     Driven,
     /// Its pose is a function of the tick, applied after the collider's transform. Clients predict it.
     Track(Arc<Track>),
+    /// A solver moves it.
+    Loose(Prop),
 }
 
-/// One solid thing. On the wire, `S` is a [`ShapeId`].
+/// One solid thing, or one stretch of water. On the wire, `S` is a [`ShapeId`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Collider<S = SharedShape> {
     pub id: ColliderId,
@@ -97,6 +107,10 @@ impl Collider {
             Motion::Fixed => {}
             Motion::Driven => hasher.update(b"driven"),
             Motion::Track(track) => track.hash_into(&mut hasher),
+            Motion::Loose(Prop { mass, simulator, mask, color }) => {
+                hasher.update(bytemuck::bytes_of(&color.extend(*mass).to_array()));
+                hasher.update(bytemuck::bytes_of(&[*simulator as u32, *mask]));
+            }
         }
         hasher.digest()
     }
@@ -106,7 +120,42 @@ impl Collider {
         validate_transform(&self.transform)?;
         within("surfaces", self.surfaces.len(), MAX_SURFACES)?;
         self.surfaces.iter().try_for_each(Surface::validate)?;
-        if let Motion::Track(track) = &self.motion { track.validate() } else { Ok(()) }
+        match &self.motion {
+            Motion::Track(track) => track.validate(),
+            Motion::Loose(prop) => prop.validate(self),
+            Motion::Fixed | Motion::Driven => Ok(()),
+        }
+    }
+
+    /// It is water, and stops nothing, if that is its only surface.
+    pub fn water(&self) -> Option<&Water> {
+        if let [only] = &self.surfaces[..] { only.water.as_deref() } else { None }
+    }
+
+    pub fn prop(&self) -> Option<&Prop> {
+        if let Motion::Loose(prop) = &self.motion { Some(prop).filter(|_| self.water().is_none()) } else { None }
+    }
+
+    /// It as colliders that are each all solid or all one water.
+    pub fn split_by_water(self) -> Result<Vec<Collider>, LevelError> {
+        let is_water = |index: u8| self.surfaces.get(usize::from(index)).is_some_and(|surface| surface.water.is_some());
+        if self.surfaces.len() < 2 || self.surfaces.iter().all(|surface| surface.water.is_none()) {
+            return Ok(vec![self]);
+        }
+        let Shape::Mesh { vertices, triangles, surfaces } = self.shape.shape() else {
+            return Ok(vec![Collider { surfaces: self.surfaces[..1].into(), ..self }]);
+        };
+        let mut parts = std::collections::BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
+        for (&corners, index) in triangles.iter().zip(surfaces.iter().copied().chain(std::iter::repeat(0))) {
+            parts.entry(is_water(index).then_some(index)).or_default().extend([(corners, index)]);
+        }
+        let part = |(water, (triangles, indices)): (Option<u8>, _)| {
+            let shape = Shape::Mesh { vertices: vertices.clone(), triangles, surfaces: indices }.share()?;
+            let id = ColliderId(self.id.0.wrapping_add(water.map_or(0, |index| u64::from(index) + 1)));
+            let surfaces = water.map_or(self.surfaces.clone(), |index| vec![self.surfaces[usize::from(index)].clone()]);
+            Ok(Collider { id, shape, surfaces, ..self.clone() })
+        };
+        parts.into_iter().map(part).collect()
     }
 }
 

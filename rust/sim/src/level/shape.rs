@@ -1,5 +1,5 @@
 use super::{LevelError, WORLD_EXTENT, within};
-use crate::collision::{Mesh, tessellate};
+use crate::collision::{Bounds, Mesh, tessellate};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -51,7 +51,7 @@ pub enum Shape {
     },
 }
 
-pub(super) fn in_range(point: Vec3) -> bool {
+pub(crate) fn in_range(point: Vec3) -> bool {
     point.abs().cmple(Vec3::splat(WORLD_EXTENT as f32)).all()
 }
 
@@ -167,6 +167,15 @@ impl SharedShape {
 
     pub fn shape(&self) -> &Shape {
         &self.0.shape
+    }
+
+    /// The box around a convex shape, and its volume.
+    pub fn bulk(&self) -> Option<(Bounds, f64)> {
+        let mesh = self.mesh(1.0).filter(|mesh| mesh.solid)?;
+        let corners =
+            mesh.triangles.iter().map(|corners| corners.map(|index| mesh.vertices[index as usize].as_dvec3()));
+        let bounds = mesh.vertices.iter().map(|vertex| Bounds::from(vertex.as_dvec3())).reduce(Bounds::union)?;
+        Some((bounds, corners.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()))
     }
 
     /// Its triangles, fine enough for a collider that enlarges it by `scale`. A half-space has none.

@@ -1,6 +1,8 @@
 use super::{LevelError, WORLD_EXTENT, within};
+use crate::water::Water;
 use glam::{DAffine3, Vec3};
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 /// The most surfaces on one collider.
@@ -18,10 +20,13 @@ pub struct Surface {
     pub climbable: bool,
     /// If not zero, it is a jump pad that gives this velocity, in m/s in the world's axes.
     pub launch: Vec3,
+    /// It is this water, rather than solid.
+    pub water: Option<Arc<Water>>,
 }
 
 impl Surface {
-    pub const DEFAULT: Surface = Surface { grip: None, tag: String::new(), climbable: false, launch: Vec3::ZERO };
+    pub const DEFAULT: Surface =
+        Surface { grip: None, tag: String::new(), climbable: false, launch: Vec3::ZERO, water: None };
 
     /// With its launch turned, but not scaled, by `transform`.
     pub fn turned(&self, transform: &DAffine3) -> Self {
@@ -34,6 +39,7 @@ impl Surface {
 
     pub fn validate(&self) -> Result<(), LevelError> {
         within("bytes in a surface's tag", self.tag.len(), MAX_TAG_BYTES)?;
+        self.water.as_deref().map_or(Ok(()), Water::validate)?;
         if self.grip.is_some_and(|grip| !(0.0..=WORLD_EXTENT as f32).contains(&grip)) {
             return Err(LevelError::OutOfRange("grip"));
         }
@@ -44,6 +50,10 @@ impl Surface {
         hasher.update(bytemuck::bytes_of(&self.launch.extend(self.grip.unwrap_or(-1.0)).to_array()));
         hasher.update(&[self.climbable.into(), self.tag.len() as u8]);
         hasher.update(self.tag.as_bytes());
+        self.water
+            .iter()
+            .flat_map(|water| water.numbers())
+            .for_each(|(_, value, ..)| hasher.update(&value.to_le_bytes()));
     }
 }
 

@@ -1,6 +1,7 @@
 //! The text of a map, and errors that point into it.
 
-use crate::level::{Surface, WORLD_EXTENT};
+use crate::level::{Prop, Simulator, Surface, WORLD_EXTENT};
+use crate::water::WaterSpec;
 use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
 use ron::extensions::Extensions;
 use ron::value::RawValue;
@@ -59,6 +60,8 @@ pub struct Brush {
     pub transform: DAffine3,
     pub size: Vec3,
     pub material: Option<String>,
+    /// If it is a prop.
+    pub prop: Option<Prop>,
     pub(super) at: Location,
 }
 
@@ -90,6 +93,8 @@ struct MapText<'a> {
     materials: BTreeMap<String, &'a RawValue>,
     #[serde(default, borrow)]
     brushes: Vec<&'a RawValue>,
+    #[serde(default, borrow)]
+    props: Vec<&'a RawValue>,
     #[serde(default, borrow)]
     models: Vec<&'a RawValue>,
     #[serde(default, borrow)]
@@ -144,6 +149,7 @@ struct MaterialText {
     tag: String,
     climbable: bool,
     launch: Triple,
+    water: Option<WaterSpec>,
 }
 
 #[derive(Deserialize)]
@@ -155,6 +161,20 @@ struct BrushText {
     rotation: Triple,
     #[serde(default)]
     material: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Prop", deny_unknown_fields)]
+struct PropText {
+    position: Triple,
+    size: Triple,
+    mass: f32,
+    #[serde(default)]
+    rotation: Triple,
+    #[serde(default)]
+    material: Option<String>,
+    #[serde(default)]
+    sim: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -232,6 +252,9 @@ impl Map {
         for entry in entries.brushes {
             map.brushes.push(brush(locator.parse(entry)?, &map.materials)?);
         }
+        for entry in entries.props {
+            map.brushes.push(prop(locator.parse(entry)?, &map.materials)?);
+        }
         for entry in entries.models {
             let (text, at): (ModelText, _) = locator.parse(entry)?;
             let transform =
@@ -252,8 +275,11 @@ impl Map {
 }
 
 fn material((text, at): (MaterialText, Location)) -> Result<Material, MapError> {
-    let MaterialText { color, grip, tag, climbable, launch } = text;
-    let surface = Surface { grip: grip.map(|grip| grip.0 as f32), tag, climbable, launch: vector(launch).as_vec3() };
+    let MaterialText { color, grip, tag, climbable, launch, water } = text;
+    let water = water.map(|water| water.resolve()).transpose();
+    let water = water.map_err(|cause| at.error(format!("this material cannot be used: {cause}")))?.map(Into::into);
+    let surface =
+        Surface { grip: grip.map(|grip| grip.0 as f32), tag, climbable, launch: vector(launch).as_vec3(), water };
     surface.validate().map_err(|cause| at.error(format!("this material cannot be used: {cause}")))?;
     let color = color.map(|color| color.map(|part| part.0 as f32));
     if color.iter().flatten().any(|part| !(0.0..=1.0).contains(part)) {
@@ -275,6 +301,19 @@ fn brush((text, at): (BrushText, Location), materials: &BTreeMap<String, Materia
         transform: placed(text.position, text.rotation),
         size: vector(text.size).as_vec3(),
         material: text.material,
+        prop: None,
         at,
     })
+}
+
+fn prop((text, at): (PropText, Location), materials: &BTreeMap<String, Material>) -> Result<Brush, MapError> {
+    let PropText { position, size, mass, rotation, material, sim } = text;
+    let simulator = match sim.map(|sim| sim.to_lowercase()).as_deref() {
+        None | Some("server") => Simulator::Server,
+        Some("client") => Simulator::Client,
+        Some(other) => return Err(at.error(format!("a prop's sim is \"server\" or \"client\", not \"{other}\""))),
+    };
+    let color = material.as_ref().and_then(|name| materials.get(name)?.color).map_or(Prop::default().color, Vec3::from);
+    let prop = Some(Prop { mass, simulator, color, ..Prop::default() });
+    Ok(Brush { prop, ..brush((BrushText { position, size, rotation, material }, at), materials)? })
 }

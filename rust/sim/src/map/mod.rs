@@ -1,4 +1,4 @@
-//! RON maps: box brushes, glTF models and spawn points.
+//! RON maps: box brushes, props, glTF models and spawn points.
 
 mod format;
 mod model;
@@ -6,7 +6,7 @@ mod model;
 pub use format::{Brush, FORMAT_VERSION, MAX_MAP_BYTES, Map, MapError, Material, Model, Spawn};
 pub use model::{MAX_MODEL_BYTES, ModelError, referenced_files};
 
-use crate::level::{Collider, ColliderId, LevelError, Shape, Surface};
+use crate::level::{Collider, ColliderId, LevelError, Motion, Shape, Surface};
 use glam::DAffine3;
 
 /// Reads a file that a map names. The path is relative to the map's folder.
@@ -21,6 +21,7 @@ impl Map {
             let transform = brush.transform * DAffine3::from_scale(brush.size.as_dvec3());
             let collider = Collider {
                 surfaces: brush.material.iter().map(|name| self.surface(name)).collect(),
+                motion: brush.prop.map_or(Motion::Fixed, Motion::Loose),
                 ..Collider::new(ColliderId::of("brushes", index), cube.clone(), transform)
             };
             collider
@@ -33,6 +34,10 @@ impl Map {
             colliders.extend(parts.map_err(|cause| model.at.error(format!("{}: {cause}", model.path)))?);
         }
         Ok(colliders)
+    }
+
+    pub fn is_water(&self, material: &str) -> bool {
+        self.materials.get(material).is_some_and(|material| material.surface.water.is_some())
     }
 
     fn surface(&self, material: &str) -> Surface {

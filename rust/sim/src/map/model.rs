@@ -109,7 +109,7 @@ pub(super) fn colliders(
             let collider =
                 Collider { surfaces, ..Collider::new(ColliderId::of(name, node.index() as u64), shape, transform) };
             collider.validate().map_err(blame)?;
-            colliders.push(collider);
+            colliders.extend(collider.split_by_water().map_err(blame)?);
         }
     }
     Ok(colliders)

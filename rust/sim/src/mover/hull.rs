@@ -137,7 +137,9 @@ impl Mover<'_> {
 
     /// On the ground the head moves. In the air the feet do, which is what makes a crouch-jump.
     pub(super) fn crouch_or_stand(&mut self) {
-        let wanted = self.input.buttons.contains(Buttons::CROUCH);
+        // Afloat, the key dives instead.
+        let is_afloat = self.state.is_swimming() && self.state.ground.is_none() && !self.state.crouched;
+        let wanted = self.input.buttons.contains(Buttons::CROUCH) && !is_afloat;
         if wanted == self.state.crouched {
             return;
         }

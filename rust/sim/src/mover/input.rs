@@ -78,7 +78,7 @@ impl Input {
     }
 
     /// The level direction asked for, no longer than 1.
-    pub(super) fn level_wish(&self) -> DVec3 {
+    pub fn level_wish(&self) -> DVec3 {
         self.turned(DVec3::new(self.tilt().x, 0.0, self.tilt().y))
     }
 

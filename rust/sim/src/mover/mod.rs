@@ -9,6 +9,7 @@ mod ladder;
 mod platform;
 mod rules;
 mod state;
+mod swim;
 mod thrust;
 mod tuning;
 mod walk;
@@ -16,6 +17,7 @@ mod walk;
 pub use input::{Angle, Buttons, Input};
 pub use rules::MoveRules;
 pub use state::{Cue, Cues, Ground, MAX_SCALE, MIN_SCALE, PawnState};
+pub use swim::WAIST_DEEP;
 pub use tuning::{Hull, Rules};
 
 use crate::collision::{Candidates, Capsule, Hit, Nearby, Surroundings};
@@ -83,18 +85,24 @@ impl<'a> Mover<'a> {
         }
         self.state.jump_held = self.input.buttons.contains(Buttons::JUMP);
         self.state.position = self.state.position.clamp(DVec3::splat(-WORLD_EXTENT), DVec3::splat(WORLD_EXTENT));
+        self.sense_water();
     }
 
     fn move_by_input(&mut self) {
         self.crouch_or_stand();
-        if self.climb_ladder() {
+        let water = self.sense_water();
+        if self.climb_out() || self.climb_ladder() {
             return;
         }
+        if let Some(water) = water.filter(|_| self.state.is_swimming()) {
+            return self.swim(water);
+        }
+        let drag = water.map_or(0.0, |water| self.wading_drag(water));
         let start = self.state.position;
         self.jump();
         self.fall_for_half_a_tick();
-        self.apply_friction();
-        self.accelerate();
+        self.apply_friction(drag);
+        self.accelerate(drag);
         self.limit_speed();
         match self.state.ground {
             Some(_) => self.walk(self.rules.tick_seconds),

@@ -48,6 +48,28 @@ surefoot_prefs::preferences! {
         /// The tallest riser that a pawn walks up, and the longest drop that it stays grounded on.
         step_height: f64 = 0.5, "world.stepHeight" [0.0..=10.0, "m"] RULE;
 
+        "Swimming" =>
+        /// Swimming speed.
+        swim_speed: f64 = 4.064, "world.water.maxSpeed" / "swimSpeed" [0.0..=1000.0, "m/s"] RULE;
+        /// Swimming speed while sprint is held.
+        swim_sprint_speed: f64 = 8.128, "world.water.sprintSpeed" / "swimSprintSpeed" [0.0..=1000.0, "m/s"] RULE;
+        /// A player sinks in water that is less dense than this, and rises in water that is denser.
+        player_density: f64 = 1000.0, "world.water.playerDensity" [1.0..=25_000.0, "kg/m³"] RULE;
+        /// Acceleration in water, as a multiple of the speed asked for.
+        water_accelerate: f64 = 10.0, "world.water.accelerate" / "swimAccelerate" [0.0..=1000.0, "/s"] RULE;
+        /// Braking in water, as a multiple of the speed. A wading pawn feels a share of it, by depth.
+        water_drag: f64 = 4.0, "world.water.drag" / "swimDrag" [0.0..=100.0, "/s"] RULE;
+        /// How fast a swimmer rises while jump is held.
+        swim_jump_speed: f64 = 2.54, "world.water.jumpSpeed" / "swimJumpSpeed" [0.0..=1000.0, "m/s"] RULE;
+        /// A swimmer can climb out onto a bank this far above the water.
+        jump_reach: f64 = 0.8, "world.water.jumpReach" [0.0..=100.0, "m"] RULE;
+        /// How fast a swimmer climbs out.
+        climb_speed: f64 = 4.0, "world.water.climbSpeed" [0.1..=1000.0, "m/s"] RULE;
+        /// The fastest that the water alone makes a swimmer sink or rise.
+        terminal_speed: f64 = 1.27, "world.water.terminalSpeed" [0.0..=1000.0, "m/s"] RULE;
+        /// How far the surface must pass the feet, waist or eyes to change the water level. It shrinks with a small pawn.
+        water_hysteresis: f64 = 0.08, "world.water.hysteresis" [0.0..=1.0, "m"] REPLICATED | PERSISTED;
+
         "Noclip" =>
         /// Flying speed in noclip.
         noclip_speed: f64 = 12.0, "world.noclipSpeed" [0.0..=1000.0, "m/s"] RULE;

@@ -25,6 +25,8 @@ pub enum Cue {
     Landed(f32),
     Footstep(TagId),
     Crushed,
+    /// With the old water level and the new.
+    Water(u8, u8),
 }
 
 /// Wrapping counts of what a pawn has done. Being state, they roll back with it, so a replay repeats no cue.
@@ -38,6 +40,8 @@ pub struct Cues {
     pub landing_speed: f32,
     /// Of the latest footstep.
     pub surface: TagId,
+    /// No count, but the level itself: 0 when dry, and then 1, 2 and 3 with the feet, waist and eyes under.
+    pub water_level: u8,
 }
 
 impl Cues {
@@ -51,6 +55,7 @@ impl Cues {
         ]
         .into_iter()
         .filter_map(|(count, seen, cue)| (count.wrapping_sub(seen) as i8 > 0).then_some(cue))
+        .chain((self.water_level != seen.water_level).then_some(Cue::Water(seen.water_level, self.water_level)))
     }
 }
 
@@ -66,6 +71,8 @@ pub struct PawnState {
     pub ground: Option<Ground>,
     /// The level normal of the ladder that it is on.
     pub ladder: Option<DVec3>,
+    /// The height of the bank that it is pulling itself onto.
+    pub climbing_to: Option<f64>,
     pub crouched: bool,
     pub noclip: bool,
     /// It takes no input but its view, and does not fall.
@@ -106,6 +113,7 @@ impl PawnState {
             pitch: Angle(0),
             ground: None,
             ladder: None,
+            climbing_to: None,
             crouched: false,
             noclip: false,
             frozen: false,
@@ -122,6 +130,14 @@ impl PawnState {
             facing: None,
             cues: Cues::default(),
         }
+    }
+
+    pub fn water_level(&self) -> u8 {
+        self.cues.water_level
+    }
+
+    pub fn is_swimming(&self) -> bool {
+        self.water_level() >= super::WAIST_DEEP
     }
 
     /// Puts it at rest at `position`.
@@ -155,6 +171,8 @@ impl PawnState {
             && self.ground.is_none_or(is_floor)
             && self.ladder.is_none_or(DVec3::is_normalized)
             && [self.scale, self.wanted_scale].iter().all(|scale| (MIN_SCALE..=MAX_SCALE).contains(scale))
+            && self.climbing_to.is_none_or(f64::is_finite)
+            && self.water_level() <= 3
             && self.since_footstep.is_finite()
             && self.cues.landing_speed.is_finite()
     }
@@ -162,6 +180,6 @@ impl PawnState {
     /// Replaces its velocity, which also takes it off a ladder.
     pub fn set_velocity(&mut self, velocity: DVec3) {
         self.velocity = velocity;
-        self.ladder = None;
+        (self.ladder, self.climbing_to) = (None, None);
     }
 }

@@ -15,7 +15,7 @@ fn braked(velocity: DVec3, stop_speed: f64, rate: f64) -> DVec3 {
 }
 
 /// `velocity` after gaining up to `rate` of `wish`, while its speed that way stays within `wish` and `cap`.
-fn accelerated(velocity: DVec3, wish: DVec3, cap: f64, rate: f64) -> DVec3 {
+pub(super) fn accelerated(velocity: DVec3, wish: DVec3, cap: f64, rate: f64) -> DVec3 {
     let (direction, speed) = wish.normalize_and_length();
     velocity + direction * (speed.min(cap) - velocity.dot(direction)).clamp(0.0, speed * rate)
 }
@@ -40,12 +40,13 @@ impl Mover<'_> {
         if cap_while_held > 0.0 { stop_speed.min(cap_while_held) } else { stop_speed }
     }
 
-    pub(super) fn apply_friction(&mut self) {
+    /// `drag` is that of any water that it wades in.
+    pub(super) fn apply_friction(&mut self, drag: f64) {
         let Some(ground) = self.state.ground else { return };
         let (values, seconds, grip) = (&self.rules.values, self.rules.tick_seconds, self.grip(&ground));
         let stop_speed = self.stop_speed(STOP_SPEED_PER_WISH * self.wish_speed() * self.input.tilt().length());
         let velocity = self.state.velocity.with_y(0.0);
-        let rate = values.friction * grip * seconds;
+        let rate = (values.friction * grip + drag) * seconds;
 
         let cos = ground.normal.y;
         let pull = if grip < 1.0 { ground.normal.with_y(0.0).length() - grip * cos } else { 0.0 };
@@ -60,13 +61,15 @@ impl Mover<'_> {
         };
     }
 
-    pub(super) fn accelerate(&mut self) {
+    pub(super) fn accelerate(&mut self, drag: f64) {
         if self.input.movement == [0, 0] {
             return;
         }
         let (values, wish) = (&self.rules.values, self.input.level_wish() * self.wish_speed());
+        // Acceleration would otherwise make up for all that the water takes.
+        let top_share = if drag > 0.0 { values.accelerate / (values.accelerate + drag) } else { f64::INFINITY };
         let (cap, rate) = match self.state.ground {
-            Some(ground) => (f64::INFINITY, values.accelerate * self.grip(&ground)),
+            Some(ground) => (self.wish_speed() * top_share, values.accelerate * self.grip(&ground)),
             None => (values.air_cap * self.tuning.pace, values.air_accelerate),
         };
         self.state.velocity = accelerated(self.state.velocity, wish, cap, rate * self.rules.tick_seconds);
@@ -88,7 +91,7 @@ impl Mover<'_> {
 
         let state = &mut *self.state;
         state.position += state.velocity * seconds;
-        (state.ground, state.ladder, state.jumps_used) = (None, None, 1);
+        (state.ground, state.ladder, state.climbing_to, state.jumps_used) = (None, None, None, 1);
         (state.crouched, state.crushed, state.scale) = (false, false, state.wanted_scale);
     }
 }

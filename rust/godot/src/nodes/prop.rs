@@ -1,0 +1,149 @@
+use super::needs_world;
+use crate::convert::{affine, ancestor, describe, dvec3, vector3};
+use crate::world::{Runtime, SurefootWorld};
+use glam::{DMat3, Vec3};
+use godot::classes::node::PhysicsInterpolationMode;
+use godot::classes::{AnimatableBody3D, IAnimatableBody3D};
+use godot::global::Error;
+use godot::prelude::*;
+use surefoot_sim::level::{Prop, Simulator};
+use surefoot_sim::props::PropChange;
+
+#[derive(Clone, Copy, Debug, PartialEq, GodotConvert, Var, Export)]
+#[godot(via = i64)]
+pub enum Simulation {
+    Server,
+    Client,
+}
+
+/// A rigid body that the world simulates: it falls, floats and is pushed by pawns. Give it a `CollisionShape3D`; several,
+/// or a concave one, count as their convex hull. Setting its transform teleports it.
+#[derive(GodotClass)]
+#[class(tool, base = AnimatableBody3D)]
+pub struct SurefootProp {
+    /// It floats if this is less than that of the water that it displaces.
+    #[export(range = (0.001, 10000.0, 0.001, or_greater, exp, suffix = "kg"))]
+    #[var(set = set_mass)]
+    mass: f32,
+    /// The server's props are the same for everyone, and block pawns. A client's are moved by each machine for itself, cost
+    /// no bandwidth, and never block a pawn.
+    #[export]
+    #[var(set = set_simulation)]
+    simulation: Simulation,
+    /// In m/s. Only the peer that simulates it can set it.
+    #[var(get = get_linear_velocity, set = set_linear_velocity)]
+    linear_velocity: PhantomVar<Vector3>,
+    /// In radians a second. Only the peer that simulates it can set it.
+    #[var(get = get_angular_velocity, set = set_angular_velocity)]
+    angular_velocity: PhantomVar<Vector3>,
+    base: Base<AnimatableBody3D>,
+}
+
+#[godot_api]
+impl IAnimatableBody3D for SurefootProp {
+    fn init(base: Base<AnimatableBody3D>) -> Self {
+        let mut body = base.to_init_gd();
+        // The world places it on every frame, and neither of these may move it again.
+        body.set_sync_to_physics(false);
+        body.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
+        let (linear_velocity, angular_velocity) = Default::default();
+        Self { mass: Prop::default().mass, simulation: Simulation::Server, linear_velocity, angular_velocity, base }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        needs_world(&self.base())
+    }
+}
+
+#[godot_api]
+impl SurefootProp {
+    /// Strikes it with `impulse`, in N·s, at an offset from its centre of mass. Both are in global axes. Returns
+    /// `ERR_UNAUTHORIZED` on a peer that does not simulate it.
+    #[func(gd_self)]
+    fn apply_impulse(this: Gd<Self>, impulse: Vector3, #[opt(default = Vector3::ZERO)] position: Vector3) -> Error {
+        Self::change(&this, |turn| PropChange::Impulse(turn(impulse), turn(position)))
+    }
+
+    /// Whether it has come to rest. It then costs no bandwidth.
+    #[func]
+    fn is_sleeping(&self) -> bool {
+        Self::motion(&self.to_gd()).2
+    }
+
+    #[func]
+    fn get_linear_velocity(&self) -> Vector3 {
+        Self::motion(&self.to_gd()).0
+    }
+
+    #[func]
+    fn set_linear_velocity(&mut self, velocity: Vector3) {
+        let (this, _lets_the_world_read_it) = (self.to_gd(), self.base_mut());
+        Self::change(&this, |turn| PropChange::Velocity(turn(velocity)));
+    }
+
+    #[func]
+    fn get_angular_velocity(&self) -> Vector3 {
+        Self::motion(&self.to_gd()).1
+    }
+
+    #[func]
+    fn set_angular_velocity(&mut self, velocity: Vector3) {
+        let (this, _lets_the_world_read_it) = (self.to_gd(), self.base_mut());
+        Self::change(&this, |turn| PropChange::Spin(turn(velocity)));
+    }
+
+    #[func]
+    fn set_mass(&mut self, mass: f32) {
+        self.mass = mass;
+        Runtime::flag(self.to_gd().upcast());
+    }
+
+    #[func]
+    fn set_simulation(&mut self, simulation: Simulation) {
+        self.simulation = simulation;
+        Runtime::flag(self.to_gd().upcast());
+    }
+
+    pub fn prop(&self) -> Prop {
+        let simulator = if self.simulation == Simulation::Server { Simulator::Server } else { Simulator::Client };
+        Prop { mass: self.mass, simulator, mask: self.base().get_collision_mask(), ..Prop::default() }
+    }
+
+    pub fn describe(&mut self, prop: &Prop) {
+        self.mass = prop.mass;
+        self.simulation = if prop.simulator == Simulator::Server { Simulation::Server } else { Simulation::Client };
+    }
+
+    /// Its world, and the turn from the world's axes to global ones.
+    fn world(this: &Gd<Self>) -> Option<(std::rc::Rc<Runtime>, DMat3)> {
+        let node = Some(this.clone().upcast::<Node>()).filter(|node| node.is_inside_tree() && !super::in_editor())?;
+        let (runtime, world) = Runtime::above(&node).zip(ancestor::<SurefootWorld>(&node))?;
+        Some((runtime, affine(world.get_global_transform()).matrix3))
+    }
+
+    fn motion(this: &Gd<Self>) -> (Vector3, Vector3, bool) {
+        let motion = Self::world(this).and_then(|(runtime, turn)| {
+            let (velocity, spin, sleeps) =
+                runtime.session.borrow().prop_motion(runtime.prop_of(this.instance_id())?)?;
+            Some((vector3(turn * velocity.as_dvec3()), vector3(turn * spin.as_dvec3()), sleeps))
+        });
+        motion.unwrap_or_default()
+    }
+
+    fn change(this: &Gd<Self>, change: impl FnOnce(&dyn Fn(Vector3) -> Vec3) -> PropChange) -> Error {
+        let changed = Self::world(this).and_then(|(runtime, turn)| {
+            if runtime.changes.has_news() {
+                runtime.catch_up();
+            }
+            let (id, change) =
+                (runtime.prop_of(this.instance_id())?, change(&|it| (turn.inverse() * dvec3(it)).as_vec3()));
+            runtime.follow_prop_node(id);
+            Some(runtime.session.borrow_mut().change_prop(id, change))
+        });
+        if changed == Some(true) {
+            return Error::OK;
+        }
+        tracing::error!("{} was not changed: it is not simulated here, or a number is not finite", describe(this));
+        Error::ERR_UNAUTHORIZED
+    }
+}

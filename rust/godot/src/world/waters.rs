@@ -1,0 +1,36 @@
+//! Draws the water that the world has, which on a client is the server's.
+
+use super::Runtime;
+use crate::convert::{affine, dvec3};
+use crate::water::Drawing;
+
+#[derive(Default)]
+pub struct Waters {
+    drawing: Drawing,
+    /// The water's digest, the preferences' revision and whether to draw, as the drawing has them.
+    shown: (u64, u64, bool),
+    /// A `WaterField` has asked to draw nothing.
+    pub is_hidden: bool,
+}
+
+impl Runtime {
+    /// Runs just before a frame is drawn, when every script has moved its camera.
+    pub(super) fn draw_water(&self) {
+        let (Some(world), Some(mut scenery)) = (self.world(), self.scenery()) else { return };
+        let (Ok(session), Ok(mut waters)) = (self.session.try_borrow(), self.waters.try_borrow_mut()) else { return };
+        let wanted = (session.place().water_digest(), session.prefs().revision(), !waters.is_hidden);
+        if std::mem::replace(&mut waters.shown, wanted) != wanted {
+            waters.drawing.show(
+                session.place().waters().filter(|_| wanted.2),
+                &session.settings().water_look,
+                &mut scenery,
+            );
+        }
+        if wanted.0 != 0 {
+            let camera = world.get_viewport().and_then(|viewport| viewport.get_camera_3d());
+            let to_world = affine(world.get_global_transform()).inverse();
+            let eye = camera.map(|camera| to_world.transform_point3(dvec3(camera.get_camera_transform().origin)));
+            waters.drawing.animate(session.drawn_time(), eye.and_then(|eye| Some((eye, session.water_at(eye)?.0.id))));
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Which water a point is in.
+
+use super::mesh::meets;
+use super::primitive::Query;
+use super::sweep::Sweep;
+use super::{Capsule, Place};
+use crate::level::Motion;
+use crate::water::{Swell, WaterBody};
+use glam::DVec3;
+
+impl Place {
+    /// By ascending id.
+    pub fn waters(&self) -> impl Iterator<Item = &WaterBody> {
+        self.water.bodies.values().map(AsRef::as_ref)
+    }
+
+    /// The water that `point` is in, or else the nearest below it, with its surface there. `time` is in seconds since
+    /// the world began.
+    ///
+    /// A body reaches down past its own bottom as far as the first fixed solid. So a thin slab fills the basin below it,
+    /// and a room under that basin stays dry.
+    #[inline]
+    pub fn water_at(&self, point: DVec3, time: f64) -> Option<(&WaterBody, Swell)> {
+        let reached =
+            self.water.covering(point).filter(|body| point.y >= body.bottom || self.is_open_above(point, body.bottom));
+        let surfaces = reached.map(|body| (body, body.surface(point, time)));
+        surfaces.max_by(|a, b| a.1.height.total_cmp(&b.1.height).then(a.0.id.cmp(&b.0.id)))
+    }
+
+    fn is_open_above(&self, point: DVec3, height: f64) -> bool {
+        // A floor that is level with a body's bottom holds it, however the two were rounded.
+        const ROUNDING_METRES: f64 = 0.005;
+        let motion = DVec3::Y * (height + ROUNDING_METRES - point.y);
+        let mut ray = Sweep::new(Capsule { base: point, spine: 0.0, radius: 0.0 }, 0.0, motion);
+        let aabb = ray.bounds().to_aabb();
+        self.find(
+            |node| meets(node, &aabb),
+            |slot| {
+                let body = self.body(slot);
+                if ray.hit.is_none() && body.layers != 0 && body.collider.motion == Motion::Fixed {
+                    body.at(0.0, slot).search(&mut ray);
+                }
+            },
+        );
+        ray.hit.is_none()
+    }
+}
