@@ -20,20 +20,18 @@ void vertex() {
 }
 
 void fragment() {
-	// The surface's mesh is true to within this, and the waterline hides the difference.
-	const float WATERLINE = 0.0025;
 	vec3 lens = (view_to_water * vec4(unproject(SCREEN_UV, 1.0, INV_PROJECTION_MATRIX), 1.0)).xyz;
-	float depth = swell_at(lens.xz, vec2(0.0), 0.0, 3).height - lens.y;
+	float depth = lens_depth(lens);
 	vec3 solid = (view_to_water * vec4(solid_at(SCREEN_UV, INV_PROJECTION_MATRIX), 1.0)).xyz;
 	float blur = length(fwidth(solid));
-	if (depth < -WATERLINE || any(greaterThan(abs(lens.xz), half_size)) || !is_in_outline(lens.xz)) {
+	if (depth < -WATERLINE) {
 		discard;
 	}
 	vec3 way = normalize(solid - lens);
 	vec2 to_sides = (half_size - lens.xz * sign(way.xz)) / max(abs(way.xz), 1e-6);
 	float path = min(distance(solid, lens), min(to_sides.x, to_sides.y));
 	float below = max(-(lens.y + way.y * min(path, 3.0 * clarity)), 0.0);
-	float rim = 1.0 - 0.5 * smoothstep(WATERLINE, -WATERLINE, depth);
+	float rim = mix(0.45, 1.0, smoothstep(-WATERLINE, 2.0 * WATERLINE, depth));
 	vec3 lit = seen_at(SCREEN_UV) * caustics(solid, min(blur, 1.0));
 	EMISSION = for_output(max(lit * transmitted(path + 0.5 * below) * rim, 0.0));
 	ALBEDO = for_output(color * veiled(path) * rim * 1.15 * mix(0.45, 1.0, exp(-0.6 * below / clarity)));

@@ -15,6 +15,8 @@ uniform float dispersion;
 uniform float drift;
 
 const float NOISE_PERIOD = 256.0;
+// The surface's mesh is true to within this at the lens, and a line this thick hides the difference.
+const float WATERLINE = 0.001;
 
 // The Compatibility renderer keeps sRGB on the screen, and takes it from a shader.
 vec3 seen_at(vec2 uv) {
@@ -49,6 +51,12 @@ bool is_in_outline(vec2 at) {
 	return textureLod(outline, at / half_size * 0.5 + 0.5, 0.0).r > 0.05;
 }
 
+// How far under the waves a point on the lens is. It is negative above them, or beside the water.
+float lens_depth(vec3 lens) {
+	bool is_over = all(lessThan(abs(lens.xz), half_size)) && is_in_outline(lens.xz);
+	return is_over ? swell_at(lens.xz, vec2(0.0), 0.0, 3).height - lens.y : -1.0;
+}
+
 // The share of light that gets through `path` of water, and the share that the water's own colour replaces.
 vec3 transmitted(float path) {
 	return pow(max(tint, 1e-4), vec3(path / clarity)) * exp(-0.2 * path / clarity);
@@ -63,7 +71,7 @@ vec2 random(vec2 cell) {
 	uint mixed = bits.x ^ bits.y;
 	mixed = (mixed ^ (mixed >> 15u)) * 3266489917u;
 	mixed ^= mixed >> 13u;
-	return vec2(uvec2(mixed >> 16u, mixed) & 65535u) / 65535.0;
+	return vec2(uvec2(mixed >> 16u, mixed & 65535u)) / 65535.0;
 }
 
 // Smooth noise from about -0.5 to 0.5, and its slope.

@@ -57,8 +57,8 @@ vec2 project(vec3 point, mat4 projection) {
 	return clip.xy / clip.w * 0.5 + 0.5;
 }
 
-// What a ray meets on the screen, with how sure that is.
-vec4 mirrored(vec3 from, vec3 way, mat4 projection, mat4 inverse_projection) {
+// What a ray meets on the screen, with how sure that is. Its length is added to `path`.
+vec4 mirrored(vec3 from, vec3 way, mat4 projection, mat4 inverse_projection, inout float path) {
 	float near = 0.0;
 	float far = 0.08 - 0.01 * from.z;
 	bool is_met = false;
@@ -82,6 +82,7 @@ vec4 mirrored(vec3 from, vec3 way, mat4 projection, mat4 inverse_projection) {
 		}
 	}
 	vec2 uv = project(from + way * far, projection);
+	path += far;
 	vec2 margin = smoothstep(0.0, 0.08, min(uv, 1.0 - uv));
 	return is_met ? vec4(seen_at(uv), margin.x * margin.y) : vec4(0.0);
 }
@@ -102,6 +103,13 @@ void fragment() {
 	float blur = length(fwidth(point.xz));
 	if (!is_in_outline(point.xz)) {
 		discard;
+	}
+	// Only a camera among the waves has a waterline. No crest is four times the longest wave.
+	if (abs(view_to_water[3].y) < 4.0 * wave_states[0].x + 0.5) {
+		float depth = lens_depth((view_to_water * vec4(unproject(SCREEN_UV, 1.0, INV_PROJECTION_MATRIX), 1.0)).xyz);
+		if (abs(depth) < WATERLINE || (depth > 0.0 && FRONT_FACING)) {
+			discard;
+		}
 	}
 	Swell swell = swell_at(point.xz, origin, blur, 1);
 	vec2 rest = point.xz + swell.origin;
@@ -141,7 +149,13 @@ void fragment() {
 		float edge = smoothstep(0.0, 0.03, path);
 		// Crests are thin, and light shows through them.
 		vec3 body = mix(color, tint * 0.5, clamp(swell.squeeze, 0.0, 0.5) * min(clarity, 1.0) * 0.6) * veiled(path);
-		ALBEDO = mix(body * (1.0 - fresnel), vec3(0.9), white);
+		// Murky water is never evenly mixed.
+		if (clarity < 0.5) {
+			vec2 stirred = rest + 0.25 * noise(rest * 0.8).yz;
+			float clouds = noise(stirred * 0.9).x + 0.6 * noise(stirred * 3.1).x + 0.5 * noise(rest * 23.0).x / (1.0 + 40.0 * blur);
+			body *= exp(clouds * (1.3 - roughness));
+		}
+		ALBEDO = mix(body * (1.0 - fresnel), mix(vec3(0.9), tint * 1.6, step(clarity, 0.5)), white);
 		EMISSION = behind * caustics(bed, blur) * transmitted(path) * (1.0 - fresnel * edge) * (1.0 - white);
 		SPECULAR = sqrt(head_on / 0.16) * edge;
 		ROUGHNESS = mix(roughness + 0.16 * smoothstep(0.05, 1.5, blur) * min(ripples, 1.0), 0.8, white);
@@ -151,13 +165,13 @@ void fragment() {
 			float thickness = 400.0 + 420.0 * noise(swirled).x + 110.0 * noise(swirled * 2.7).x;
 			vec3 sheen = thin_film(cos_view, thickness, 1.5, ior);
 			// As a metal's colour, it replaces the plain reflection. A real film is fainter than eyes remember it.
-			METALLIC = film * edge;
-			ALBEDO = mix(ALBEDO, min(sheen * sheen / dot(sheen, vec3(0.333)) * 2.2, 1.0), METALLIC);
+			METALLIC = film * edge * 0.7;
+			ALBEDO = mix(ALBEDO, min(sheen * vec3(3.2, 2.6, 2.0), 1.0), film * edge * smoothstep(230.0, 400.0, thickness));
 		}
 		RADIANCE = vec4(0.0);
 		if (reflections && roughness < 0.25) {
 			vec3 way = reflect(-VIEW, normalize(mix(up, normal, 0.6)));
-			RADIANCE = mirrored(VERTEX, way, PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
+			RADIANCE = mirrored(VERTEX, way, PROJECTION_MATRIX, INV_PROJECTION_MATRIX, path);
 		}
 		NORMAL = normal;
 	} else {
@@ -165,8 +179,12 @@ void fragment() {
 		float window = smoothstep(0.0, 0.25, 1.0 - ior * ior * (1.0 - cos_view * cos_view) + 0.08);
 		path = length(VERTEX);
 		float glint = 1.0 + 3.0 * (cos_view - dot(up, VIEW));
-		ALBEDO = color * mix(veiled(path), mix(glint, 1.0, veiled(path)), 1.0 - window) * 1.15;
-		EMISSION = behind * transmitted(path) * window;
+		vec3 way = reflect(-VIEW, normal);
+		vec4 deep = reflections ? mirrored(VERTEX, way, PROJECTION_MATRIX, INV_PROJECTION_MATRIX, path) : vec4(0.0);
+		vec3 shown = mix(deep.rgb * deep.a * transmitted(path), behind * transmitted(length(VERTEX)), window);
+		float veil = mix(mix(glint, veiled(path), deep.a), veiled(length(VERTEX)), window);
+		ALBEDO = color * veil * 1.15;
+		EMISSION = shown;
 		SPECULAR = 0.0;
 		ROUGHNESS = 1.0;
 		METALLIC = 0.0;

@@ -120,19 +120,19 @@ pub const PRESETS: [(&str, Water); 11] = [
     ("river", Water { wave_height: 0.12, wave_length: 2.5, wave_speed: 1.5, clarity: 1.5, foam: 0.9, ripples: 1.4,
         color: vec3(0.14, 0.28, 0.2), tint: vec3(0.56, 0.68, 0.5), ..LAKE }),
     ("ocean", Water { density: 1025.0, wave_height: 1.1, wave_length: 17.0, choppiness: 1.7, clarity: 5.0, caustic_strength: 0.8,
-        foam: 1.2, ripples: 1.1, color: vec3(0.01, 0.2, 0.36), tint: vec3(0.16, 0.66, 0.72), ..LAKE }),
+        foam: 1.2, ripples: 1.1, color: vec3(0.01, 0.26, 0.4), tint: vec3(0.16, 0.66, 0.72), ..LAKE }),
     ("baltic", Water { density: 1005.0, wave_height: 0.5, wave_length: 9.0, choppiness: 1.6, clarity: 1.6, caustic_strength: 0.3,
         foam: 1.0, ripples: 1.2, color: vec3(0.12, 0.22, 0.23), tint: vec3(0.4, 0.53, 0.47), ..LAKE }),
     ("silt", Water { density: 1010.0, clarity: 0.4, caustic_strength: 0.1, color: vec3(0.47, 0.42, 0.28),
         tint: vec3(0.6, 0.52, 0.36), ..LAKE }),
-    ("mud", Water { density: 1700.0, ripples: 1.2, roughness: 0.3, color: vec3(0.27, 0.18, 0.1), ..THICK }),
+    ("mud", Water { density: 1700.0, ripples: 2.5, roughness: 0.22, color: vec3(0.33, 0.23, 0.1), ..THICK }),
     ("stylized", Water { density: 1060.0, wave_height: 0.2, wave_length: 4.0, clarity: 1.0, caustic_strength: 1.6, dispersion: 0.0,
         foam: 2.2, ripples: 0.25, roughness: 0.2, color: vec3(0.0, 0.55, 0.95), tint: vec3(0.3, 0.85, 0.95), ..LAKE }),
-    ("swamp", Water { density: 960.0, wave_height: 0.01, wave_speed: 0.4, clarity: 0.35, caustic_strength: 0.0, foam: 0.5,
+    ("swamp", Water { density: 960.0, wave_height: 0.01, wave_speed: 0.4, clarity: 0.35, caustic_strength: 0.0, foam: 1.4,
         ripples: 0.2, roughness: 0.1, color: vec3(0.15, 0.21, 0.05), tint: vec3(0.42, 0.44, 0.14), ..LAKE }),
     ("oil", Water { density: 900.0, wave_height: 0.02, wave_speed: 0.4, ripples: 0.25, film: 1.0,
         color: vec3(0.03, 0.025, 0.02), ..THICK }),
-    ("quicksand", Water { density: 2000.0, wave_speed: 0.05, ripples: 1.0, roughness: 0.75, color: vec3(0.7, 0.58, 0.38), ..THICK }),
+    ("quicksand", Water { density: 2000.0, wave_speed: 0.05, ripples: 2.5, roughness: 0.6, color: vec3(0.7, 0.58, 0.38), ..THICK }),
 ];
 
 impl WaterSpec {

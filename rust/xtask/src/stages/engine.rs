@@ -24,7 +24,10 @@ pub fn display(run: &Run) -> Result<()> {
     let launch = launch(run)?;
     let display = VirtualDisplay::start()?;
     let launch = display.attach(run.godot()?, launch)?;
-    suite(run, "display", launch.clone().args(["--script", "res://run.gd", "--", "--suite", "display"]))?;
+    for renderer in ["forward_plus", "mobile", "gl_compatibility"] {
+        let launch = launch.clone().args(["--rendering-method", renderer, "--script", "res://run.gd"]);
+        suite(run, &format!("display-{renderer}"), launch.args(["--", "--suite", "display"]))?;
+    }
     // The test project's own plugin drives the editor, and quits it.
     suite(run, "editor", launch.args(["--editor", "--rendering-method", "gl_compatibility", "--", "--drive-editor"]))
 }

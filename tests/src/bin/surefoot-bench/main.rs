@@ -7,6 +7,7 @@ mod rapier;
 mod scale;
 mod server;
 mod timing;
+mod water;
 
 type Section = fn() -> anyhow::Result<()>;
 
@@ -15,7 +16,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("godot", movers::through_godot),
     ("scale", scale::run),
     ("server", server::run),
-    ("network", network::run),
+    ("network", network::run), ("water", water::run),
 ];
 
 fn main() -> anyhow::Result<()> {
