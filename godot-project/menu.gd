@@ -3,17 +3,22 @@ extends HBoxContainer
 ## Play alone, or open one of the addon's panels. It sits below the world, where those panels look for it.
 
 const MultiplayerPanel := preload("res://addons/surefoot/ui/multiplayer_panel.gd")
+## The maps' files, and what the menu calls them.
+const MAPS: Dictionary[String, String] = {"test": "Map: movement", "water": "Map: water"}
 
 @onready var lobby: MultiplayerPanel = %Multiplayer
 @onready var _world: SurefootWorld = get_parent()
 @onready var _pages: Control = %Pages
 @onready var _play: Button = %Play
+@onready var _map: OptionButton = %Map
 @onready var _leave: Button = %Leave
 
 
 func _ready() -> void:
 	for page: Control in _pages.get_children():
 		(get_node("%Show" + page.name) as Button).pressed.connect(_show_page.bind(page))
+	for title: String in MAPS.values():
+		_map.add_item(title)
 	lobby.started.connect(_start)
 	_world.disconnected.connect(_on_disconnected)
 	_set_open(true)
@@ -51,6 +56,8 @@ func _set_open(open: bool) -> void:
 	var mover := _world.get_local_mover()
 	visible = open
 	_show_page(null)
+	_map.visible = _world.is_server()
+	_map.select(MAPS.keys().find(($"../Map" as SurefootMap).path.get_file().get_basename()))
 	_leave.visible = mover != null
 	_play.text = "Resume" if mover else "Play alone"
 	if mover:
@@ -74,6 +81,10 @@ func _on_play_pressed() -> void:
 	if _world.get_local_mover() == null:
 		_world.leave()
 	_start()
+
+
+func _on_map_item_selected(index: int) -> void:
+	_world.execute("map " + MAPS.keys()[index])
 
 
 func _on_leave_pressed() -> void:

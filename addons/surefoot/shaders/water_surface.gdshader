@@ -117,6 +117,13 @@ void fragment() {
 	mat3 to_view = transpose(mat3(view_to_water));
 	vec3 up = to_view[1] * (FRONT_FACING ? 1.0 : -1.0);
 	vec3 normal = normalize(to_view * vec3(-slope.x, 1.0, -slope.y)) * (FRONT_FACING ? 1.0 : -1.0);
+	// The mesh is flat between its vertices. Each pixel's depth is that of the wave itself.
+	float closing = dot(to_view * vec3(-swell.slope.x, 1.0, -swell.slope.y), VIEW);
+	vec4 clip = PROJECTION_MATRIX * vec4(VERTEX + VIEW * (swell.height - point.y) * closing / max(closing * closing, 0.02), 1.0);
+	DEPTH = clip.z / clip.w;
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+	DEPTH = DEPTH * 0.5 + 0.5;
+#endif
 	// A ripple that faces away would be hidden by the one before it.
 	normal = normalize(normal + VIEW * max(0.03 - dot(normal, VIEW), 0.0));
 	float cos_view = dot(normal, VIEW);

@@ -12,14 +12,18 @@ class Sampler:
 	# For each wave: radians per metre along x and z, radians per second and the amplitude; and the sway.
 	static var shapes := PackedVector4Array()
 	static var sways := PackedVector2Array()
+	# Of correction for the waves' sideways displacement.
+	static var steps := 1
 	var time := 0.0
 
-	# One step of correction for the sideways displacement, which is the least that gives the right height.
 	func height_at(at: Vector2) -> float:
 		var rest := at
-		for index in shapes.size():
-			var wave := shapes[index]
-			rest -= sways[index] * cos(wave.x * at.x + wave.y * at.y - wave.z * time)
+		for step in steps:
+			var guess := rest
+			rest = at
+			for index in shapes.size():
+				var wave := shapes[index]
+				rest -= sways[index] * cos(wave.x * guess.x + wave.y * guess.y - wave.z * time)
 		var height := 0.0
 		for wave in shapes:
 			height += wave.w * sin(wave.x * rest.x + wave.y * rest.y - wave.z * time)
@@ -44,8 +48,36 @@ func _measure():
 	return {
 		"props": await _time(task.count, SurefootProp.new) - empty,
 		"helped": await _time(task.count, _helped_body) - empty,
+		"rough_error": _error(),
+		"rough": await _time(task.count, Sampler.new) - empty,
+		"error": _refine(),
 		"scripted": await _time(task.count, Sampler.new) - empty,
 	}
+
+
+## The furthest that the script's height is from the field's, in metres.
+func _error():
+	var world = tools.make_world(false)
+	var field = tools.add_field(world)
+	var sampler = Sampler.new()
+	tools.add_water(world, Vector3(0, -5, 0), Vector3(400, 10, 400), "ocean", -1)
+	world.step(1)
+	sampler.time = 1.0 / 60
+	var worst = 0.0
+	for index in 4000:
+		var at = Vector2(index % 64, index / 64) * 1.3
+		worst = maxf(worst, absf(sampler.height_at(at) - field.get_surface_height(Vector3(at.x, 0, at.y))))
+	sampler.free()
+	world.free()
+	return worst
+
+
+## Gives the script the fewest steps that find the surface to within 5 mm, as the drawn one is.
+func _refine():
+	while _error() > 0.005 and Sampler.steps < 20:
+		Sampler.steps += 1
+	assert(_error() <= 0.005)
+	return _error()
 
 
 func _helped_body():
@@ -62,7 +94,9 @@ func _time(count, make):
 	for index in int(count):
 		var body = make.call()
 		body.mass = 30
-		crates.append(tools.add_box(world, Vector3(index % 32 * 4 - 64, 1, index / 32 * 4 - 64), Vector3.ONE * 0.7, body))
+		crates.append(
+			tools.add_box(world, Vector3(index % 32 * 4 - 64, 1, index / 32 * 4 - 64), Vector3.ONE * 0.7, body)
+		)
 		# Otherwise pawns would collide with the rigid bodies too, which the script's side does not pay for.
 		if body is RigidBody3D:
 			body.add_to_group("surefoot_ignore")

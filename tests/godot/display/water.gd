@@ -95,13 +95,18 @@ func test_no_combination_of_effects_changes_the_rest_of_the_frame():
 		field.draw_water = false
 		var dry = await _picture()
 		var pictures = []
-		field.draw_water = true
 		for switches in 8:
+			field.draw_water = true
 			var line = "client.water.refraction %d; client.water.foam %d; client.water.caustics %d"
 			check(world.execute(line % [switches & 1, switches >> 1 & 1, switches >> 2]).ok)
 			var picture = await _picture()
+			var before = dry
+			field.draw_water = false
+			dry = await _picture()
+			# Between any two frames, Godot may swap a general shader for one that it has just compiled.
 			for region in dry_parts:
-				equal(_difference(picture, dry, region), 0.0, "switches %d, MSAA %d" % [switches, msaa])
+				var least = minf(_difference(picture, before, region), _difference(picture, dry, region))
+				equal(least, 0.0, "switches %d, MSAA %d" % [switches, msaa])
 			for other in pictures + [dry]:
 				check(_difference(picture, other, Rect2i(165, 60, 155, 180)) > 4, "each switch does something")
 			pictures.append(picture)

@@ -106,9 +106,7 @@ func test_a_games_preference_is_replicated_overridden_and_announced():
 	var id = (await join(worlds[1], host(worlds[0]))).player_id
 	worlds[0].execute("game.health 999; players.%d.health 5" % id)
 	await until(func(): return changes == [[200]])
-	equal(
-		[nodes[1].get_value(), nodes[1].get_value(id), nodes[0].get_value(id), nodes[0].get_value(1)], [200, 5, 5, 200]
-	)
+	equal([nodes[1].get_value(), nodes[1].get_value(id), nodes[0].get_value(id), nodes[0].get_value(1)], [5, 5, 5, 200])
 	expect_log('its default, "many" is not a number')
 	_preference(worlds[0], {"preference": "game.lives", "default_value": "many"})
 

@@ -104,6 +104,15 @@ func test_a_new_prop_can_be_thrown_at_once_and_a_faulty_one_is_named():
 	world.step(1)
 
 
+func test_an_area_sees_a_prop_come():
+	var world = make_world()
+	world.auto_step = true
+	var entered = record(add_box(self, Vector3(0, 1.5, 0), Vector3.ONE, Area3D.new()).body_entered)
+	var prop = _add_crate(world, Vector3(0, 4, 0))
+	await frames(60)
+	equal(entered, [[prop]])
+
+
 func test_several_shapes_are_one_hull():
 	var world = make_world()
 	var prop = _add_crate(world, Vector3(0, 3, 0))

@@ -61,8 +61,8 @@ fn a_columns_height_is_that_of_the_water_that_has_moved_there_even_after_a_week(
         let (waves, tolerance) = (Waves::of(&water), 1.0e-4 * f64::from(water.wave_height));
         for time in (0..2000).map(|index| f64::from(index % 2) * 7.0 * 86_400.0 + f64::from(index) / 60.0) {
             let (at, height) = displaced(&waves, dvec2(random.f64(), random.f64()) * 8000.0, time);
-            let [here, east, later] = [(0.0, 0.0), (1.0e-2, 0.0), (0.0, 1.0e-3)]
-                .map(|(x, t)| waves.swell(at + DVec2::X * x, time + t, DVec2::ZERO));
+            let [here, east, later] =
+                [(0.0, 0.0), (1.0e-2, 0.0), (0.0, 1.0e-3)].map(|(x, t)| waves.swell(at + DVec2::X * x, time + t));
             assert_near!(here.height, height, tolerance);
             assert!(height.abs() <= f64::from(water.wave_height) / 2.0);
             if water != storm {

@@ -116,7 +116,7 @@ impl SurefootProp {
 
     /// Its world, and the turn from the world's axes to global ones.
     fn world(this: &Gd<Self>) -> Option<(std::rc::Rc<Runtime>, DMat3)> {
-        let node = Some(this.clone().upcast::<Node>()).filter(|node| node.is_inside_tree() && !super::in_editor())?;
+        let node = Some(this.clone().upcast::<Node>()).filter(|node| node.is_inside_tree())?;
         let (runtime, world) = Runtime::above(&node).zip(ancestor::<SurefootWorld>(&node))?;
         Some((runtime, affine(world.get_global_transform()).matrix3))
     }

@@ -25,7 +25,7 @@ pub struct WaterField {
 impl INode3D for WaterField {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
-            Node3DNotification::ENTER_TREE if !super::in_editor() => {
+            Node3DNotification::ENTER_TREE => {
                 self.runtime = Runtime::above(&self.base()).as_ref().map(Rc::downgrade).unwrap_or_default();
                 self.set_draw_water(self.draw_water);
             }

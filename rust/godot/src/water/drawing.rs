@@ -94,7 +94,13 @@ impl Drawn {
         let aabb = self.aabb(-crest - 0.01, crest + 0.01, 0.0);
         self.nodes[0].set_mesh(&mesh);
         self.nodes[0].set_custom_aabb(aabb);
-        self.nodes.iter_mut().for_each(|node| node.set_transform(transform(body.frame)));
+        for node in &mut self.nodes {
+            node.set_transform(transform(body.frame));
+            // Godot has already passed on this frame's moves.
+            if node.is_inside_tree() {
+                node.force_update_transform();
+            }
+        }
         let local = |vector: DVec2| (body.frame.matrix3.transpose() * dvec3(vector.x, 0.0, vector.y)).xz().as_vec2();
         let shapes = body.waves.0.map(|wave| (local(wave.number), local(wave.sway)));
         self.set(

@@ -99,28 +99,25 @@ impl Runtime {
 
     pub(super) fn present_props(&self, to_global: &DAffine3) {
         self.match_props();
-        let mut moves = Vec::new();
+        let mut moves = Vec::with_capacity(self.props.borrow().shown.len());
         self.session.borrow().draw_props(|id, shape| {
             if let Some(shown) =
                 self.props.borrow().shown.get(&id).filter(|it| it.placed.is_none_or(|(old, _)| old != shape))
             {
-                moves.push((
-                    id,
-                    shown.node.instance_id_unchecked(),
-                    shape,
-                    transform(*to_global * shape * shown.offset),
-                ));
+                moves.push((id, shape, transform(*to_global * shape * shown.offset)));
             }
         });
-        for (id, node, shape, global) in moves {
-            if let Some(mut node) = Gd::<Node3D>::try_from_instance_id(node).ok().filter(|node| node.is_inside_tree()) {
+        // A script may hear of a move at once and call back, so each node is taken out while it moves.
+        for (id, shape, global) in moves {
+            let Some(mut shown) = self.props.borrow_mut().shown.remove(&id) else { continue };
+            // Each dereference looks the node up again.
+            if let Some(node) =
+                shown.node.is_instance_valid().then(|| &mut *shown.node).filter(|node| node.is_inside_tree())
+            {
                 node.set_global_transform(global);
-                self.props
-                    .borrow_mut()
-                    .shown
-                    .entry(id)
-                    .and_modify(|shown| shown.placed = Some((shape, node.get_transform())));
+                shown.placed = Some((shape, node.get_transform()));
             }
+            self.props.borrow_mut().shown.insert(id, shown);
         }
     }
 }

@@ -86,9 +86,9 @@ impl Runtime {
         })
     }
 
-    /// Of the world that `node` is in.
+    /// Of the world that `node` is in. In the editor, no world runs.
     pub fn above(node: &Node) -> Option<Rc<Self>> {
-        ancestor::<SurefootWorld>(node).map(|world| world.bind().runtime.clone())
+        ancestor::<SurefootWorld>(node).filter(|_| !crate::nodes::in_editor()).map(|world| world.bind().runtime.clone())
     }
 
     /// The node, while it is in the tree and ready.

@@ -41,12 +41,20 @@ impl Placement {
     }
 }
 
+/// What a prop has beyond other bodies.
+struct Loose {
+    /// From its shape to its own axes.
+    scale: Placement,
+    /// How far it reaches from its origin, in metres.
+    radius: f32,
+    pose: Option<RoundedPose>,
+}
+
 pub(super) struct Body {
     pub collider: Collider,
     /// The layers on which it blocks pawns.
     pub layers: u32,
-    /// A prop's scale, which its pose is applied after, and that pose once it has one.
-    loose: Option<Box<(DAffine3, Option<RoundedPose>)>>,
+    loose: Option<Box<Loose>>,
     geometry: Geometry,
     placement: Placement,
     mirrored: bool,
@@ -92,26 +100,37 @@ impl Body {
         let is_passable =
             collider.water().is_some() || collider.prop().is_some_and(|it| it.simulator == Simulator::Client);
         let layers = if is_passable { 0 } else { collider.layers };
-        let scale = |_| DAffine3::from_mat3(Pose::of(&collider.transform).affine().matrix3.transpose() * matrix);
-        let loose = collider.prop().map(scale).map(|scale| Box::new((scale, None)));
+        let loose = collider.prop().and_then(|_| collider.shape.bulk()).map(|(bounds, _)| {
+            let scale = DAffine3::from_mat3(Pose::of(&collider.transform).affine().matrix3.transpose() * matrix);
+            let Bounds { min, max } = bounds.transformed(&scale);
+            Box::new(Loose {
+                scale: Placement::new(scale),
+                radius: min.abs().max(max.abs()).length() as f32,
+                pose: None,
+            })
+        });
         let body = Self { collider, layers, loose, geometry, placement, mirrored, leaf: None, last_move: None };
         Self { leaf: body.bounds().map(|bounds| bounds.to_aabb().loosened(LEAF_PADDING)), ..body }
     }
 
     /// A prop's transform when it has this pose.
     pub fn transform_with(&self, pose: &Pose) -> Option<DAffine3> {
-        self.loose.as_ref().map(|loose| pose.affine() * loose.0)
+        self.loose.as_ref().map(|loose| pose.affine() * loose.scale.to_world)
     }
 
     /// Moves a prop on `tick`. Returns its new leaf, if it has left the old.
     pub fn move_to(&mut self, pose: RoundedPose, tick: Tick) -> Option<Aabb> {
-        const SLACK_METRES: f32 = 0.3;
-        let loose = self.loose.as_mut().filter(|loose| loose.1 != Some(pose))?;
-        let to_world = pose.pose().affine() * loose.0;
-        let has_slid = loose.1.is_some_and(|old| old.teleports == pose.teleports);
+        const SLACK_METRES: f32 = 0.5;
+        let loose = self.loose.as_mut().filter(|loose| loose.pose != Some(pose))?;
+        let (rigid, has_slid) =
+            (pose.pose(), loose.pose.replace(pose).is_some_and(|old| old.teleports == pose.teleports));
+        let DAffine3 { matrix3, translation } = rigid.affine();
+        let to_local = loose.scale.to_local.matrix3 * matrix3.transpose();
+        let to_world = DAffine3::from_mat3_translation(matrix3 * loose.scale.to_world.matrix3, translation);
         self.last_move = has_slid.then(|| (tick, to_world * self.placement.to_local));
-        (loose.1, self.placement) = (Some(pose), Placement::new(to_world));
-        let aabb = self.bounds()?.to_aabb();
+        self.placement =
+            Placement { to_world, to_local: DAffine3::from_mat3_translation(to_local, -(to_local * translation)) };
+        let aabb = Aabb::from_half_extents(rigid.position, glam::Vec3::splat(loose.radius));
         (!self.leaf?.contains(&aabb)).then(|| *self.leaf.insert(aabb.loosened(SLACK_METRES)))
     }
 

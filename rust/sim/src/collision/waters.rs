@@ -14,17 +14,23 @@ impl Place {
         self.water.bodies.values().map(AsRef::as_ref)
     }
 
-    /// The water that `point` is in, or else the nearest below it, with its surface there. `time` is in seconds since
-    /// the world began.
+    /// The water that `point` is in, or else the nearest below it. `time` is in seconds since the world began.
     ///
     /// A body reaches down past its own bottom as far as the first fixed solid. So a thin slab fills the basin below it,
     /// and a room under that basin stays dry.
     #[inline]
-    pub fn water_at(&self, point: DVec3, time: f64) -> Option<(&WaterBody, Swell)> {
+    pub fn water_body_at(&self, point: DVec3, time: f64) -> Option<&WaterBody> {
         let reached =
             self.water.covering(point).filter(|body| point.y >= body.bottom || self.is_open_above(point, body.bottom));
-        let surfaces = reached.map(|body| (body, body.surface(point, time)));
-        surfaces.max_by(|a, b| a.1.height.total_cmp(&b.1.height).then(a.0.id.cmp(&b.0.id)))
+        reached.max_by(|a, b| {
+            a.surface(point, time).height.total_cmp(&b.surface(point, time).height).then(a.id.cmp(&b.id))
+        })
+    }
+
+    /// Likewise, with its surface there.
+    #[inline]
+    pub fn water_at(&self, point: DVec3, time: f64) -> Option<(&WaterBody, Swell)> {
+        self.water_body_at(point, time).map(|body| (body, body.surface(point, time)))
     }
 
     fn is_open_above(&self, point: DVec3, height: f64) -> bool {

@@ -124,8 +124,14 @@ impl Solver {
         let pose = old.as_ref().map_or(Pose::of(&collider.transform), pose_of);
         let (velocity, spin) = old.map(|body| (body.linvel(), body.angvel())).unwrap_or_default();
         self.scenery.forget(&mut self.world, id);
-        let (handle, _) =
-            self.world.insert(RigidBodyBuilder::dynamic().pose(to_rapier(&pose)).linvel(velocity).angvel(spin), shape);
+        let (handle, _) = self.world.insert(
+            RigidBodyBuilder::dynamic()
+                .gyroscopic_forces_enabled(false)
+                .pose(to_rapier(&pose))
+                .linvel(velocity)
+                .angvel(spin),
+            shape,
+        );
         self.added += 1;
         let live = Live {
             handle,
@@ -271,7 +277,7 @@ impl Live {
         let share = lift.as_ref().map_or(0.0, |lift| lift.share);
         // Against its last lift rather than its weight, since the bottom may be bearing part of that.
         if body.is_sleeping() && (share - self.lift).abs() <= rules.wake_threshold {
-            return self.is_calm = place.water_at(float.centre, time).is_none_or(|(body, _)| body.waves.is_still());
+            return self.is_calm = place.water_body_at(float.centre, time).is_none_or(|body| body.waves.is_still());
         }
         (self.lift, self.is_calm, self.is_afloat) = (share, false, lift.as_ref().is_some_and(|lift| lift.is_afloat));
         let body = &mut world.bodies[self.handle];
@@ -281,7 +287,9 @@ impl Live {
             body.add_force((lift.force * (mass / float.mass)).as_vec3(), false);
             body.set_angvel(lift.spin.as_vec3(), false);
         }
-        if body.is_sleeping() || lift.is_some_and(|lift| lift.is_restless(float.velocity.y, rules) || (lift.is_afloat && load > 0.0)) {
+        if body.is_sleeping()
+            || lift.is_some_and(|lift| lift.is_restless(float.velocity.y, rules) || (lift.is_afloat && load > 0.0))
+        {
             body.wake_up(true);
         }
     }

@@ -73,7 +73,7 @@ impl WaterBody {
 
     /// With its height in the world. `time` is in seconds since the world began.
     pub fn surface(&self, point: DVec3, time: f64) -> Swell {
-        let swell = self.waves.swell(point.xz(), time, DVec2::ZERO);
+        let swell = self.waves.swell(point.xz(), time);
         Swell { height: self.level() + swell.height, ..swell }
     }
 }

@@ -1,7 +1,7 @@
 //! The one law by which everything floats: the server's props, a client's, and Godot's own rigid bodies.
 
 use crate::collision::Place;
-use glam::{DMat3, DVec2, DVec3, Vec3Swizzles, dvec3};
+use glam::{DMat3, DVec3, Vec3Swizzles, dvec3};
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
@@ -30,8 +30,8 @@ surefoot_prefs::preferences! {
 }
 
 /// For each number of samples, their directions.
-static RINGS: LazyLock<[Vec<DVec2>; MAX_SAMPLES + 1]> = LazyLock::new(|| {
-    let direction = |share: f64| DVec2::from(libm::sincos(TAU * share));
+static RINGS: LazyLock<[Vec<DVec3>; MAX_SAMPLES + 1]> = LazyLock::new(|| {
+    let direction = |share: f64| dvec3(libm::sin(TAU * share), 0.0, libm::cos(TAU * share));
     std::array::from_fn(|count| (0..count).map(|index| direction((index as f64 + 0.5) / count as f64)).collect())
 });
 
@@ -92,21 +92,23 @@ impl Float {
 
     /// `None` if it is dry. `time` is in seconds since the world began.
     pub fn lift(&self, place: &Place, time: f64, gravity: f64, seconds: f64, rules: &FloatRules) -> Option<Lift> {
-        let (body, middle) = place.water_at(self.centre, time)?;
+        let body = place.water_body_at(self.centre, time)?;
         // What will be wet by the end of the tick counts already, or a very light body would skip on the surface.
-        let fall = ((middle.rise - self.velocity.y + gravity * seconds) * seconds).max(0.0);
-        if self.centre.y - self.half_size.length() - fall > body.level() + f64::from(body.water.wave_height) {
+        let fall = |rise: f64| ((rise - self.velocity.y + gravity * seconds) * seconds).max(0.0);
+        if self.centre.y - self.half_size.length() - fall(0.0) > body.level() + f64::from(body.water.wave_height) {
             return None;
         }
         let ((axes, half), ring) = (self.lying_flat(), &RINGS[rules.samples as usize]);
         let (count, density, height) = (ring.len() as f64, f64::from(body.water.density), 2.0 * half.y);
         let (mut under, mut moment, mut rise, mut wet, mut crossing) = (0.0, DVec3::ZERO, 0.0, 0.0, 0.0);
-        for direction in ring {
-            let arm = axes * (dvec3(direction.x, 0.0, direction.y) * half * rules.footprint);
-            let point = self.centre + arm;
-            let swell = body.waves.swell(point.xz(), time, middle.origin);
-            let depth = ((body.level() + swell.height - point.y) / height + 0.5).min(1.0);
-            if depth + fall / height > 0.0 {
+        let samples = ring.chunks(4).flat_map(|four| {
+            let arms = [0, 1, 2, 3].map(|at| axes * (four[at % four.len()] * half * rules.footprint));
+            let swells = body.waves.swells(self.centre.xz(), arms.map(|arm| arm.xz().as_vec2()), time);
+            arms.into_iter().zip(swells).take(four.len())
+        });
+        for (arm, swell) in samples {
+            let depth = ((body.level() + swell.height - self.centre.y - arm.y) / height + 0.5).min(1.0);
+            if depth + fall(swell.rise) / height > 0.0 {
                 (under, moment, wet) = (under + depth / count, moment + arm * (depth / count), wet + 1.0 / count);
                 if depth < 1.0 {
                     (rise, crossing) = (rise + swell.rise / count, crossing + 1.0 / count);

@@ -1,8 +1,9 @@
 //! A sum of Gerstner waves. `waves.gdshaderinc` draws the same sum from the same numbers.
 
 use super::Water;
-use glam::{DMat2, DVec2, dvec2};
+use glam::{DVec2, Vec2, dvec2};
 use std::f64::consts::TAU;
+use wide::f32x4;
 
 pub const WAVES: usize = 6;
 /// Each wave's length as a share of the longest, and its turn from that one in radians. No two repeat together.
@@ -36,16 +37,16 @@ impl Wave {
     }
 }
 
-/// Within 1e-7, in plain arithmetic, which is quick and the same everywhere.
-#[inline]
-fn sin_cos(turns: f64) -> (f64, f64) {
-    let quarter = turns * (TAU / 4.0);
-    let square = quarter * quarter;
-    let series = |terms: [f64; 4]| terms.iter().fold(1.0, |sum, term| 1.0 - sum * square * term);
-    let sin = quarter * series([1.0 / 72.0, 1.0 / 42.0, 1.0 / 20.0, 1.0 / 6.0]);
-    let cos = series([1.0 / 56.0, 1.0 / 30.0, 1.0 / 12.0, 1.0 / 2.0]);
-    let (sin, cos) = (2.0 * sin * cos, cos * cos - sin * sin);
-    (2.0 * sin * cos, cos * cos - sin * sin)
+/// Within 2e-6, in plain arithmetic, which is quick and the same everywhere.
+#[inline(always)]
+fn sin_cos(turns: f32x4) -> (f32x4, f32x4) {
+    const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
+    let half = (turns - ((turns + ROUNDER) - ROUNDER)) * std::f32::consts::PI;
+    let square = half * half;
+    let series = |terms: [f32; 5]| terms.into_iter().fold(f32x4::ZERO, |sum, term| (sum + term) * square) + 1.0;
+    let sin = half * series([-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0]);
+    let cos = series([-1.0 / 3_628_800.0, 1.0 / 40_320.0, -1.0 / 720.0, 1.0 / 24.0, -1.0 / 2.0]);
+    (sin * cos * 2.0, cos * cos - sin * sin)
 }
 
 /// The surface over one point.
@@ -57,8 +58,6 @@ pub struct Swell {
     pub slope: DVec2,
     /// In m/s.
     pub rise: f64,
-    /// From the point to where the water now over it rests.
-    pub origin: DVec2,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -82,33 +81,54 @@ impl Waves {
         self.0[0].amplitude == 0.0
     }
 
-    /// Waves move water sideways, so this first finds which water is over `at`, by Newton's method. `origin` is a guess,
-    /// such as a neighbouring point's.
-    pub fn swell(&self, at: DVec2, time: f64, mut origin: DVec2) -> Swell {
+    pub fn swell(&self, at: DVec2, time: f64) -> Swell {
+        self.swells(at, [Vec2::ZERO; 4], time)[0]
+    }
+
+    /// Four points near `centre` cost no more than one. Waves move water sideways, so this first finds which water is
+    /// over each point, by Newton's method.
+    pub fn swells(&self, centre: DVec2, offsets: [Vec2; 4], time: f64) -> [Swell; 4] {
         const MAX_STEPS: usize = 8;
-        let mut swell = Swell::default();
-        for _ in 0..if self.is_still() { 0 } else { MAX_STEPS } {
-            let (mut miss, mut stretch, mut drift) = (origin, DMat2::IDENTITY, DVec2::ZERO);
-            let (mut height, mut gradient, mut rise) = (0.0, DVec2::ZERO, 0.0);
-            for wave in &self.0 {
-                let (sin, cos) = sin_cos(wave.phase(at + origin, time));
-                let (squeeze, rate) = (wave.sway * (sin * TAU), wave.frequency * TAU);
-                miss += wave.sway * cos;
-                stretch -= DMat2::from_cols(squeeze * wave.number.x, squeeze * wave.number.y);
-                drift += wave.sway * (sin * rate);
-                height += wave.amplitude * sin;
-                gradient += wave.number * (wave.amplitude * cos * TAU);
-                rise -= wave.amplitude * cos * rate;
+        if self.is_still() {
+            return Default::default();
+        }
+        let waves = self.0.map(|it| {
+            let (number, rate) = (it.number.as_vec2(), (it.frequency * TAU) as f32);
+            (number, number * TAU as f32, it.phase(centre, time) as f32, it.amplitude as f32, it.sway.as_vec2(), rate)
+        });
+        let [x, z] = [0, 1].map(|axis| f32x4::from(offsets.map(|offset| offset[axis])));
+        let ([mut rest_x, mut rest_z], mut found) = ([x, z], [f32x4::ZERO; 4]);
+        for _ in 0..MAX_STEPS {
+            // The last three are the symmetric matrix by which the waves stretch the water.
+            let [mut miss_x, mut miss_z, mut xx, mut xz, mut zz] =
+                [rest_x - x, rest_z - z, f32x4::ONE, f32x4::ZERO, f32x4::ONE];
+            let [mut height, mut lean_x, mut lean_z, mut rise, mut drift_x, mut drift_z] = [f32x4::ZERO; 6];
+            for &(number, radians, phase, amplitude, sway, rate) in &waves {
+                let (sin, cos) = sin_cos(rest_x * number.x + rest_z * number.y + phase);
+                let (sin_x, sin_z, climb) = (sin * sway.x, sin * sway.y, cos * amplitude);
+                (miss_x, miss_z) = (miss_x + cos * sway.x, miss_z + cos * sway.y);
+                (xx, xz, zz) = (xx - sin_x * radians.x, xz - sin_x * radians.y, zz - sin_z * radians.y);
+                (height, lean_x, lean_z) =
+                    (height + sin * amplitude, lean_x + climb * radians.x, lean_z + climb * radians.y);
+                (rise, drift_x, drift_z) = (rise - climb * rate, drift_x + sin_x * rate, drift_z + sin_z * rate);
             }
-            let inverse = stretch.inverse();
-            let (step, slope) = (inverse * miss, inverse * gradient);
-            origin -= step;
-            swell = Swell { height: height - gradient.dot(step), slope, rise: rise - slope.dot(drift), origin };
-            // After a step this short, what is left is under a ten-thousandth of the wave's height.
-            if step.length_squared() * self.0[WAVES - 1].number.length_squared() < 1.0e-5 {
+            let shrink = f32x4::ONE / (xx * zz - xz * xz);
+            let unstretch = |x: f32x4, z: f32x4| ((x * zz - z * xz) * shrink, (z * xx - x * xz) * shrink);
+            let ((step_x, step_z), (slope_x, slope_z)) = (unstretch(miss_x, miss_z), unstretch(lean_x, lean_z));
+            (rest_x, rest_z) = (rest_x - step_x, rest_z - step_z);
+            found = [
+                height - lean_x * step_x - lean_z * step_z,
+                slope_x,
+                slope_z,
+                rise - slope_x * drift_x - slope_z * drift_z,
+            ];
+            // After a step this short, what is left is under a ten-thousandth of the waves' height.
+            let turns = (step_x * step_x + step_z * step_z) * waves[WAVES - 1].0.length_squared();
+            if turns.to_array().iter().all(|&turns| turns < 2.0e-5) {
                 break;
             }
         }
-        swell
+        let [height, slope_x, slope_z, rise] = found.map(|lanes| lanes.to_array().map(f64::from));
+        std::array::from_fn(|at| Swell { height: height[at], slope: dvec2(slope_x[at], slope_z[at]), rise: rise[at] })
     }
 }

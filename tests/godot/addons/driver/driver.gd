@@ -64,6 +64,8 @@ func _drive():
 	history.undo()
 	await _until("undo takes it back", func(): return settings.get("world.jumpHeight") == 1.143)
 
+	await _drag_water_handle(history)
+
 	DirAccess.remove_absolute("user://changed.txt")
 	# Saving the scene runs frames of its own, which must not happen inside a timer's signal.
 	await get_tree().process_frame
@@ -85,6 +87,29 @@ func _drive():
 	await _until("the dock returns to the scene", func(): return dock.targets.item_count == 1)
 	print("%d passed, %d failed" % [passed, failed])
 	get_tree().quit(int(failed > 0))
+
+
+## Drags the handle on a volume's right face by 2 m, with the mouse.
+func _drag_water_handle(history):
+	var volume = EditorInterface.get_edited_scene_root().get_node("World/Water")
+	EditorInterface.set_main_screen_editor("3D")
+	EditorInterface.edit_node(volume)
+	await get_tree().create_timer(1).timeout
+	var view = EditorInterface.get_editor_viewport_3d()
+	var points = [1.0, 2.0, 3.0].map(func(x): return view.get_camera_3d().unproject_position(Vector3(x, 0, 0)))
+	for step in 4:
+		var event = InputEventMouseButton.new() if step % 3 == 0 else InputEventMouseMotion.new()
+		event.position = view.get_parent().global_position + points[mini(step, 2)]
+		event.button_mask = MOUSE_BUTTON_MASK_LEFT if step < 3 else 0
+		if step % 3 == 0:
+			event.button_index = MOUSE_BUTTON_LEFT
+			event.pressed = step == 0
+		get_viewport().push_input(event)
+		await get_tree().create_timer(0.2).timeout
+	await _until("a handle moves one face", func(): return absf(volume.size.x - 4) + absf(volume.position.x - 1) < 0.1)
+	await _picture("water.png")
+	history.undo()
+	await _until("undo puts it back", func(): return volume.size.x == 2 and volume.position == Vector3.ZERO)
 
 
 func _game_says(text):

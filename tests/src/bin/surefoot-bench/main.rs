@@ -16,7 +16,8 @@ const SECTIONS: &[(&str, Section)] = &[
     ("godot", movers::through_godot),
     ("scale", scale::run),
     ("server", server::run),
-    ("network", network::run), ("water", water::run),
+    ("network", network::run),
+    ("water", water::run),
 ];
 
 fn main() -> anyhow::Result<()> {
