@@ -201,6 +201,7 @@ fn completion_offers_names_with_values_and_then_arguments() {
 fn a_games_preference_is_like_ours() {
     let declaration = |name: &str, flags| Declaration {
         alias: None,
+        choices: &[],
         name: name.into(),
         section: "Game".into(),
         default: Value::Int(20),

@@ -2,6 +2,7 @@
 shader_type spatial;
 
 uniform float roughness : hint_range(0.0, 1.0) = 0.85;
+instance uniform bool half_lambert = false;
 
 varying vec3 world_position;
 varying flat vec3 world_normal;
@@ -35,4 +36,14 @@ void fragment() {
 	float shade = 1.0 + 0.05 * checker(metres) - 0.14 * lines(metres * 4.0, 0.03) - 0.4 * lines(metres, 0.02);
 	ALBEDO = tint * (OUTPUT_IS_SRGB ? pow(shade, 1.0 / 2.2) : shade);
 	ROUGHNESS = roughness;
+}
+
+void light() {
+	float facing = dot(NORMAL, LIGHT);
+	float wrapped = 0.5 * facing + 0.5;
+	float gloss = 2.0 / pow(max(ROUGHNESS, 0.1), 4.0);
+	vec3 arriving = LIGHT_COLOR * ATTENUATION / PI;
+	DIFFUSE_LIGHT += arriving * (half_lambert ? wrapped * wrapped : max(facing, 0.0));
+	float highlight = pow(max(dot(NORMAL, normalize(LIGHT + VIEW)), 0.0), gloss) * (gloss + 8.0) / 8.0;
+	SPECULAR_LIGHT += arriving * 0.04 * highlight * max(facing, 0.0) * SPECULAR_AMOUNT;
 }

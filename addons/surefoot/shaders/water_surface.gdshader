@@ -101,7 +101,8 @@ float froth(vec2 at, float cover, float blur) {
 void fragment() {
 	vec3 point = (view_to_water * vec4(VERTEX, 1.0)).xyz;
 	float blur = length(fwidth(point.xz));
-	if (!is_in_outline(point.xz)) {
+	// From below, the top of a far wave shows only through cracks of rounding.
+	if (!is_in_outline(point.xz) || (FRONT_FACING && view_to_water[3].y < -4.0 * wave_states[0].x)) {
 		discard;
 	}
 	// Only a camera among the waves has a waterline. No crest is four times the longest wave.

@@ -11,7 +11,7 @@ const REFRESH_SECONDS := 0.25
 @export var local := false
 ## Names to leave out, in which * stands for any text.
 @export
-var omitted: PackedStringArray = ["client.scaleTrack*", "client.password", "client.view.stepSmoothM*", "net.fake*"]
+var omitted: PackedStringArray = ["client.scaleTrack*", "client.password", "client.view.stepSmoothM*", "client.render.*", "net.fake*"]
 
 var rows: Dictionary[String, Row] = {}
 var _since_refresh := INF

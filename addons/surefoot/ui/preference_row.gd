@@ -36,6 +36,12 @@ func _init(preference: Dictionary) -> void:
 		button.flat = true
 		button.text = "On"
 		button.toggled.connect(_set_to)
+	elif preference.has("choices"):
+		var menu := OptionButton.new()
+		for choice: String in preference.choices:
+			menu.add_item(choice)
+		menu.item_selected.connect(func(index: int) -> void: _set_to(menu.get_item_text(index)))
+		button = menu
 	elif preference.has("keys"):
 		button = Button.new()
 		button.pressed.connect(_await_key)
@@ -66,6 +72,8 @@ func show_preference(preference: Dictionary) -> void:
 		button.disabled = not preference.writable
 		if preference.value is bool:
 			button.set_pressed_no_signal(preference.value)
+		elif button is OptionButton:
+			(button as OptionButton).select(preference.choices.find(preference.value))
 		elif not _awaiting_key:
 			button.text = preference["keys"] if preference["keys"] else "None"
 	if field:
@@ -93,7 +101,7 @@ func _add_field(editor: Container) -> void:
 	field.custom_minimum_size.x = FIELD_WIDTH
 	field.editing_toggled.connect(_on_editing_toggled)
 	# A rule's range is far too wide to drag across.
-	if _preference.local and _preference.has("min"):
+	if _preference.local and _preference.has("min") and _preference.baseline is not String:
 		slider = HSlider.new()
 		slider.min_value = _preference.min
 		slider.max_value = _preference.max

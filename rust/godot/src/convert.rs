@@ -35,6 +35,11 @@ pub fn transform(affine: DAffine3) -> Transform3D {
     )
 }
 
+pub fn has_same_scale(a: &DAffine3, b: &DAffine3) -> bool {
+    let [a, b] = [a, b].map(|it| it.matrix3.transpose() * it.matrix3);
+    a.abs_diff_eq(b, 1.0e-3 * a.x_axis.x)
+}
+
 /// The yaw, in radians, at which something with this transform faces.
 pub fn yaw_of(transform: &DAffine3) -> f64 {
     transform.matrix3.z_axis.x.atan2(transform.matrix3.z_axis.z)

@@ -10,6 +10,7 @@ mod files;
 mod level;
 mod listings;
 mod log;
+mod look;
 mod nodes;
 mod shaders;
 mod water;

@@ -36,15 +36,19 @@ pub fn preferences(session: &Session) -> Array<VarDictionary> {
             listing.set("min", *range.start());
             listing.set("max", *range.end());
         }
+        if !declaration.choices.is_empty() {
+            listing
+                .set("choices", &declaration.choices.iter().copied().map(GString::from).collect::<PackedStringArray>());
+        }
         keys_in_force(&declaration.name).inspect(|keys| listing.set("keys", keys.as_str()));
         listing
     };
     session.listings().map(describe).collect()
 }
 
-/// Cheats never persist, and a scene is no place for a secret.
+/// Cheats never persist, and a scene is no place for a secret or for a player's own look.
 pub fn is_kept_in_scenes(entry: &surefoot_prefs::Entry) -> bool {
-    entry.has(Flags::PERSISTED)
+    entry.has(Flags::PERSISTED) && !entry.has(Flags::OPTIONAL)
 }
 
 pub fn completions(session: &Session, line: &GString) -> Array<VarDictionary> {

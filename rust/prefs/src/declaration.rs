@@ -23,6 +23,8 @@ bitflags::bitflags! {
         const SECRET = 1 << 7;
         /// The session sets it, and people do not.
         const INTERNAL = 1 << 8;
+        /// Empty text, its default, leaves it unset. Otherwise it is a choice, a number in its range, or else a switch.
+        const OPTIONAL = 1 << 9;
         /// An ordinary rule of movement.
         const RULE = Self::REPLICATED.bits() | Self::PER_PLAYER.bits() | Self::PERSISTED.bits();
         /// An ordinary choice of the player's.
@@ -41,6 +43,8 @@ pub struct Declaration {
     pub default: Value,
     /// Numbers are clamped to this.
     pub range: Option<RangeInclusive<f64>>,
+    /// If there are any, it is text that is one of these.
+    pub choices: &'static [&'static str],
     pub unit: String,
     pub help: String,
     pub flags: Flags,
@@ -63,6 +67,8 @@ impl Declaration {
         let rounded = if let Value::Float(number) = value { format!("{number:.6e}").parse().ok() } else { None };
         match (&rounded.map_or(value.clone(), Value::Float), self.unit.as_str()) {
             (Value::Text(text), _) if self.flags.contains(Flags::SECRET) && !text.is_empty() => "(hidden)".into(),
+            (Value::Text(text), _) if self.flags.contains(Flags::OPTIONAL) && text.is_empty() => "unset".into(),
+            (Value::Text(text), _) if !self.choices.is_empty() => text.clone(),
             (Value::Text(text), _) => format!("\"{text}\""),
             (value, unit @ ("" | "°" | "°/s" | "/s")) => format!("{value}{unit}"),
             (value, unit) => format!("{value} {unit}"),
@@ -71,7 +77,20 @@ impl Declaration {
 
     /// `value` in this preference's type and range, and whether it had to be clamped.
     pub fn fit(&self, value: Value) -> Result<(Value, bool), ValueError> {
-        let value = value.converted_like(&self.default)?;
+        let (is_optional, text) = (self.flags.contains(Flags::OPTIONAL), value.to_string());
+        let value = match (is_optional, self.choices, &self.range) {
+            (true, ..) if ["", "unset"].contains(&text.trim()) => self.default.clone(),
+            (_, [_, ..], _) => {
+                let is_meant = |(index, name): &(usize, &&str)| {
+                    name.eq_ignore_ascii_case(text.trim()) || index.to_string() == text
+                };
+                let found = self.choices.iter().enumerate().find(is_meant);
+                Value::Text(found.ok_or(ValueError::NotChoice(text, self.choices))?.1.to_string())
+            }
+            (true, _, Some(_)) => Value::Float(value.to_number()?),
+            (true, _, None) => value.converted_like(&Value::Bool(false))?,
+            (false, ..) => value.converted_like(&self.default)?,
+        };
         let fitted = match (&value, &self.range) {
             (Value::Float(number), Some(range)) => Value::Float(number.clamp(*range.start(), *range.end())),
             (Value::Int(number), Some(range)) => {
@@ -139,6 +158,7 @@ macro_rules! preferences {
                     section: concat!($($section)?).into(),
                     default: $crate::Field::into_value(defaults.$field),
                     range: None$(.or(Some($range)))?,
+                    choices: <$type as $crate::Field>::CHOICES,
                     unit: concat!($($unit)?).into(),
                     help: concat!($($help),+).trim().into(),
                     flags: $crate::Flags::empty() $(| $crate::Flags::$flag)*,

@@ -22,6 +22,8 @@ pub enum ValueError {
     NotFinite(f64),
     #[error("{0} is not a whole number")]
     NotWhole(f64),
+    #[error("\"{}\" is not one of {}", .0, .1.join(", "))]
+    NotChoice(String, &'static [&'static str]),
 }
 
 impl Value {
@@ -69,6 +71,8 @@ impl fmt::Display for Value {
 
 /// A Rust type that a field of a [`Group`](crate::Group) can have.
 pub trait Field: Sized {
+    const CHOICES: &[&str] = &[];
+
     fn into_value(self) -> Value;
     fn from_value(value: &Value) -> Option<Self>;
 }
@@ -88,3 +92,25 @@ macro_rules! fields {
 }
 
 fields!(bool: Bool, i64: Int, f64: Float, String: Text);
+
+/// Declares an enum that a preference can hold, by these names. The wire carries their order, so add new ones last.
+#[macro_export]
+macro_rules! choices {
+    ($(#[$attribute:meta])* pub enum $name:ident { $($(#[$help:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum $name { $($(#[$help])* $variant,)* }
+
+        impl $crate::Field for $name {
+            const CHOICES: &[&str] = &[$($text),*];
+
+            fn into_value(self) -> $crate::Value {
+                $crate::Value::Text(Self::CHOICES[self as usize].into())
+            }
+
+            fn from_value(value: &$crate::Value) -> Option<Self> {
+                [$(Self::$variant),*].into_iter().find(|choice| choice.into_value() == *value)
+            }
+        }
+    };
+}

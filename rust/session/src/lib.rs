@@ -37,4 +37,4 @@ pub use legacy::Legacy;
 pub use preferences::Listing;
 pub use server::{Server, SpawnError};
 pub use session::Session;
-pub use settings::{ClientPrefs, NetPrefs, ServerPrefs, Settings, WaterLook, WorldPrefs, registry};
+pub use settings::{ClientPrefs, NetPrefs, Overrides, ServerPrefs, Settings, WaterLook, WorldPrefs, registry};

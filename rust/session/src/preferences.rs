@@ -1,9 +1,11 @@
 //! A session's preferences as the game's code and its views use them.
 
 use crate::limits::MAX_PREFERENCES;
+use crate::settings::Overrides;
 use crate::{PlayerId, Session};
 use std::collections::BTreeMap;
-use surefoot_prefs::{Access, Declaration, Entry, Flags, Layer, PrefError, Saved, SavedEdit, Shelf, Value};
+use surefoot_prefs::{Access, Declaration, Entry, Flags, Group, Layer, PrefError, Saved, SavedEdit, Shelf, Value};
+use surefoot_sim::look::Look;
 
 /// A preference as a list shows it.
 pub struct Listing<'a> {
@@ -53,8 +55,10 @@ impl Session {
             self.check_new_name(&name)?;
         }
         let others = self.prefs().entries().iter().filter(|entry| !entry.declaration.name.eq_ignore_ascii_case(&name));
-        let mut leaves =
-            others.filter(|entry| entry.has(Flags::PER_PLAYER)).map(|it| it.declaration.leaf()).chain(["scale"]);
+        let mut leaves = others
+            .filter(|entry| entry.has(Flags::PER_PLAYER))
+            .map(|it| it.declaration.leaf())
+            .chain(["scale", "look"]);
         if !is_own && self.prefs().entries().len() >= MAX_PREFERENCES {
             return Err(format!("the world has its limit of {MAX_PREFERENCES} preferences"));
         } else if declaration.range.as_ref().is_some_and(|range| range.is_empty()) {
@@ -83,6 +87,25 @@ impl Session {
             Session::Client(client) => Some(&client.overrides).filter(|_| client.player == Some(player)),
         };
         Some(overrides.and_then(|overrides| overrides.get(&index)).unwrap_or(self.prefs().entries()[index].value()))
+    }
+
+    /// What this machine draws with: its own `client.render` values, then its player's overrides, then the world's.
+    pub fn look(&self) -> Look {
+        let player = self.local_player().unwrap_or(PlayerId(0));
+        Look::read(|name| {
+            let own =
+                self.prefs().find(&Look::own_name(name)).ok().filter(|own| *own.value() != own.declaration.default);
+            own.map(Entry::value).or(self.player_value(player, name))
+        })
+    }
+
+    /// It changes whenever [`look`](Self::look) may have.
+    pub fn look_version(&self) -> (u64, Option<&Overrides>) {
+        let overrides = match self {
+            Session::Server(server) => server.players.get(&PlayerId::HOST).map(|host| &host.overrides),
+            Session::Client(client) => Some(&client.overrides),
+        };
+        (self.prefs().revision(), overrides)
     }
 
     /// The preferences that people may see here.

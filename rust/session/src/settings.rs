@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use surefoot_prefs::{Group, Registry, Value, preferences};
+use surefoot_sim::look::Look;
 use surefoot_sim::mover::{MAX_SCALE, MIN_SCALE, MoveRules, Rules};
 use surefoot_sim::props::PushRules;
 use surefoot_sim::view::StepSmoothing;
@@ -145,16 +146,19 @@ impl ServerPrefs {
 
 /// Every built-in preference, at its default.
 pub fn registry() -> Registry {
-    Registry::default()
+    let mut registry = Registry::default()
         .with::<WorldPrefs>()
         .with::<MoveRules>()
         .with::<FloatRules>()
         .with::<PushRules>()
+        .with::<Look>()
         .with::<ServerPrefs>()
         .with::<ClientPrefs>()
         .with::<StepSmoothing>()
         .with::<WaterLook>()
-        .with::<NetPrefs>()
+        .with::<NetPrefs>();
+    Look::own_declarations().for_each(|declaration| registry.declare(declaration));
+    registry
 }
 
 /// One player's own values, by index in the registry.

@@ -4,6 +4,7 @@
 
 pub mod collision;
 pub mod level;
+pub mod look;
 pub mod map;
 pub mod mover;
 pub mod props;

@@ -54,7 +54,11 @@ impl VirtualDisplay {
 
     /// Sends a Godot to this display. Call it before adding `--` and user arguments.
     pub fn attach(&self, godot: &Godot, launch: Launch) -> Result<Launch> {
-        let launch = launch.args(["--audio-driver", "Dummy"]);
+        self.lend(godot, launch.args(["--audio-driver", "Dummy"]))
+    }
+
+    /// Sends every Godot that `launch` starts to this display.
+    pub fn lend(&self, godot: &Godot, launch: Launch) -> Result<Launch> {
         if self.server.is_none() {
             return Ok(launch);
         }

@@ -110,8 +110,9 @@ fn bench(workspace: &Workspace, filter: Option<String>) -> Result<()> {
     let project = project::stage_tests(workspace)?;
     project::import(workspace, &godot, &project)?;
     let program = workspace.target.join("release").join(format!("surefoot-bench{EXE_SUFFIX}"));
-    let peers = vec![("SUREFOOT_GODOT", Some(godot.program.into())), ("SUREFOOT_PROJECT", Some(project.into()))];
-    let launch = Launch::new(&program).args(filter).env(peers).isolated(workspace, "bench")?;
+    let peers = vec![("SUREFOOT_GODOT", Some((&godot.program).into())), ("SUREFOOT_PROJECT", Some(project.into()))];
+    let display = VirtualDisplay::start()?;
+    let launch = display.lend(&godot, Launch::new(&program).args(filter).env(peers))?.isolated(workspace, "bench")?;
     launch.command().dir(&workspace.root).run().context("the benchmarks failed")?;
     Ok(())
 }

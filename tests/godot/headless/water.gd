@@ -62,6 +62,7 @@ func test_collision_under_a_water_material_is_swum_in_with_signals():
 	world.step(90)
 	equal([mover.get_water_level(), signals], [3, [[[]], [], [[3]]]])
 	near(mover.velocity.z, -4.064, 0.01)
+	equal(PhysicsServer3D.body_get_collision_layer(surface.get_parent().get_rid()), 0)
 	world.step(90)
 	equal([mover.get_water_level(), signals], [0, [[[]], [[]], [[3], [0]]]])
 
@@ -104,6 +105,24 @@ func test_a_new_prop_can_be_thrown_at_once_and_a_faulty_one_is_named():
 	world.step(1)
 
 
+func test_a_prop_keeps_its_throw_from_before_it_was_added_and_its_place_when_edited():
+	var world = make_world()
+	var prop = SurefootProp.new()
+	prop.linear_velocity = Vector3(6, 0, 0)
+	_add_crate(world, Vector3(0, 5, 0), prop)
+	world.step(240)
+	var x = prop.global_position.x
+	prop.get_node("Shape").position.y = 0.01
+	world.step(30)
+	prop.transform = Transform3D(Basis.from_scale(Vector3.ONE * 2), Vector3(x, 1, 0))
+	world.step(120)
+	prop.simulation = 1
+	world.step(30)
+	check(x > 3)
+	near(prop.global_position, Vector3(x, 0.68, 0), 0.02)
+	near(prop.scale, Vector3.ONE * 2)
+
+
 func test_an_area_sees_a_prop_come():
 	var world = make_world()
 	world.auto_step = true
@@ -141,6 +160,8 @@ func test_clients_see_the_servers_props_with_their_own_nodes_or_stand_ins():
 	equal(crates[1].apply_impulse(Vector3.UP), ERR_UNAUTHORIZED)
 	crates[0].free()
 	await until(func(): return not crates[1].visible)
+	ray = PhysicsRayQueryParameters3D.create(Vector3(9, 9, 0), Vector3(9, 1, 0))
+	check(worlds[1].get_world_3d().direct_space_state.intersect_ray(ray).is_empty())
 	worlds[1].leave()
 	await frames(90)
 	check(crates[1].visible and not is_instance_valid(hit.collider))

@@ -7,6 +7,7 @@ mod crowds;
 mod decoders;
 mod joining;
 mod levels;
+mod looks;
 mod operators;
 mod prediction;
 mod recordings;

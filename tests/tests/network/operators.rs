@@ -92,7 +92,7 @@ fn a_server_sets_only_what_the_client_declares_as_replicated_and_none_of_it_is_s
     let mut game = pair(&Scene::floor(50.0));
     let declaration = |name: &str, default, flags| {
         let (section, unit, help) = Default::default();
-        Declaration { name: name.into(), alias: None, section, default, range: None, unit, help, flags }
+        Declaration { name: name.into(), alias: None, choices: &[], section, default, range: None, unit, help, flags }
     };
     for (name, default, own) in [
         ("a.mode", Value::Text("duel".into()), Flags::RULE - Flags::PER_PLAYER),
@@ -129,7 +129,10 @@ fn targets_are_ids_or_names_with_spaces_or_dots() {
     assert_eq!(host.run("players"), "2 Dr. A.gravity: scale 1, 2 overrides\n3 2: scale 1, 1 override");
     assert_eq!(host.run("players.\"Dr. A.gravity\"").lines().count(), 3);
     assert!(
-        host.session.execute("players.2.gravty 1").text.contains("did you mean gravity?\nThey have: scale, maxSpeed")
+        host.session
+            .execute("players.2.gravty 1")
+            .text
+            .contains("did you mean gravity?\nThey have: scale, look, maxSpeed")
     );
     assert!(host.run("reset players.2.gravity").contains("20.32 m/s² (inherited"));
     assert_eq!(host.run("reset players.3; reset players"), "cleared 1 override\ncleared the overrides of 1 player");

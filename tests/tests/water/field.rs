@@ -30,6 +30,21 @@ fn a_slab_fills_its_basin_and_leaves_the_room_below_dry() {
 }
 
 #[test]
+fn overlapping_waters_are_layers_under_the_highest_surface() {
+    let scene = Scene::pool("lake", None, 1.0).water(dvec3(-9.0, 0.0, -9.0), dvec3(9.0, 0.5, 0.0), "oil", None).water(
+        dvec3(-9.0, -6.0, -9.0),
+        dvec3(9.0, -5.0, 0.0),
+        "mud",
+        None,
+    );
+    let place = scene.place();
+    for (y, density) in [(0.3, 900.0), (-3.0, 1000.0), (-5.5, 1700.0)] {
+        let top = place.water_body_at(dvec3(0.0, y, -3.0), 0.0).unwrap();
+        assert_eq!((top.level(), place.density_at(dvec3(0.0, y, -3.0), top)), (0.5, density));
+    }
+}
+
+#[test]
 fn water_has_the_outline_of_a_turned_box_or_a_mesh_and_goes_when_removed() {
     let lake = Surface { water: Some(PRESETS[0].1.into()), ..Surface::DEFAULT };
     let turned = Scene::default()

@@ -1,6 +1,6 @@
 use glam::{DAffine3, DQuat, DVec3, dvec3};
 use surefoot_session::PlaceId;
-use surefoot_sim::level::{ColliderId, Edit, Simulator};
+use surefoot_sim::level::{ColliderId, Edit, Shape, Simulator};
 use surefoot_tests::assert_near;
 use surefoot_tests::offline::Offline;
 use surefoot_tests::scenes::Scene;
@@ -52,6 +52,19 @@ fn within_two_seconds_a_crate_follows_the_waves_own_height_and_slope() {
         }
         assert!((0.6 * wave..1.15 * wave).contains(&bob) && error < 0.5 * wave, "{preset}: {bob} {error} on {wave}");
         assert!((0.5 * slope..1.15 * slope).contains(&heel), "{preset}: {heel} on {slope}");
+    }
+}
+
+#[test]
+fn a_ball_floats_on_the_cap_that_displaces_its_weight() {
+    for draft in [0.1f32, 0.3, 0.7] {
+        let mass = 1000.0 * std::f32::consts::PI * draft * draft * (1.5 - draft) / 3.0;
+        let scene =
+            Scene::pool("lake", Some(0.0), 1.0).prop(dvec3(0.0, 1.0, -20.0), DVec3::ONE, mass, Simulator::Server);
+        let scene = scene.last(|it| it.shape = Shape::Sphere { radius: 0.5 }.share().unwrap());
+        let mut world = Offline::new(&scene, "");
+        world.run(10.0);
+        assert_near!(0.5 - world.prop(scene.last_id()).translation.y, f64::from(draft), 0.02 * f64::from(draft));
     }
 }
 

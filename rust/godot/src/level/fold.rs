@@ -4,7 +4,7 @@ use super::changes::{Changes, Watch};
 use super::shapes::{ShapeCache, convex_hull, corners, enabled_shapes};
 use super::source::{Kind, Source, friction, is_active};
 use super::surfaces::Palette;
-use crate::convert::{affine, describe, dvec3, yaw_of};
+use crate::convert::{affine, describe, dvec3, has_same_scale, yaw_of};
 use crate::nodes::map::SurefootMap;
 use crate::nodes::platform::{Route, SurefootPlatform};
 use crate::nodes::prop::SurefootProp;
@@ -187,17 +187,29 @@ impl<'a> Folder<'a> {
                 self.warn(&node, "does not block pawns, because it has no shape".into());
             }
         }
+        // Water is no obstacle to Godot's own bodies either.
+        let is_water = |all: &[Collider]| !all.is_empty() && all.iter().all(|collider| collider.water().is_some());
+        if is_water(&self.folded.colliders) || is_water(&self.source.folded.colliders) {
+            let layers = if is_water(&self.folded.colliders) { 0 } else { self.layers };
+            godot::classes::PhysicsServer3D::singleton().body_set_collision_layer(body.get_rid(), layers);
+        }
     }
 
-    /// Where it starts is read once, since from then on the world moves it.
+    /// The world moves it, so its place is read again only when it has to be built anew.
     fn prop(&mut self, node: Gd<SurefootProp>) {
         let body = node.clone().upcast::<CollisionObject3D>();
-        self.placement = *self.folded.home.insert(self.source.folded.home.unwrap_or(self.placement));
-        (self.layers, self.motion) = (body.get_collision_layer(), Motion::Loose(node.bind().prop()));
+        let (prop, hull) = (node.bind().prop(), convex_hull(&body));
+        let offset = hull.as_ref().map_or(DAffine3::IDENTITY, |(_, offset)| *offset);
+        let is_same = |home: &DAffine3| {
+            let old = self.source.folded.colliders.first().filter(|old| old.transform == *home * offset);
+            has_same_scale(home, &self.placement)
+                && old.and_then(Collider::prop).is_some_and(|old| old.simulator == prop.simulator)
+        };
+        self.placement = *self.folded.home.insert(self.source.folded.home.filter(is_same).unwrap_or(self.placement));
+        (self.layers, self.motion) = (body.get_collision_layer(), Motion::Loose(prop));
         self.folded.watches.extend(enabled_shapes(&body).map(|(shape, _)| Watch::new(&shape)));
         if is_active(&body) {
-            let (hull, palette) = (convex_hull(&body), self.palette(body.clone().upcast()));
-            let offset = hull.as_ref().map_or(DAffine3::IDENTITY, |(_, offset)| *offset);
+            let palette = self.palette(body.clone().upcast());
             self.add(self.id(0), hull.map(|(shape, _)| shape), offset, palette.surfaces[..1].into(), &body);
         }
     }

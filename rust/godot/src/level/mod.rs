@@ -91,11 +91,20 @@ fn belongs(node: &Gd<Node>, world: &Gd<Node3D>) -> bool {
     false
 }
 
-fn descendants(root: Gd<Node>) -> impl Iterator<Item = Gd<Node>> {
+/// With `root` itself.
+pub fn descendants(root: Gd<Node>, with_internal: bool) -> impl Iterator<Item = Gd<Node>> {
     let mut pending = vec![root];
     std::iter::from_fn(move || {
         let node = pending.pop()?;
-        pending.extend((0..node.get_child_count()).rev().filter_map(|index| node.get_child(index)));
+        pending.extend(
+            node.get_children_ex()
+                .include_internal(with_internal)
+                .done()
+                .iter_shared()
+                .collect::<Vec<_>>()
+                .into_iter()
+                .rev(),
+        );
         Some(node)
     })
 }
@@ -111,8 +120,10 @@ impl Level {
         removed.into_iter().for_each(|id| self.remove(id, &mut update.edits));
         let living = |id| Gd::<Node>::try_from_instance_id(id).ok().filter(|node| node.is_inside_tree());
         let mut due = Vec::new();
-        for node in
-            added.into_iter().filter_map(living).chain(flagged.into_iter().filter_map(living).flat_map(descendants))
+        for node in added
+            .into_iter()
+            .filter_map(living)
+            .chain(flagged.into_iter().filter_map(living).flat_map(|node| descendants(node, false)))
         {
             match (node.clone().try_cast::<CharacterMover>(), Kind::of(&node)) {
                 (Ok(mover), _) => update.movers.extend(belongs(&node, world).then_some(mover)),

@@ -19,8 +19,8 @@ const SETTLING_SECONDS: f64 = 0.5;
 #[class(tool, init, base = Node)]
 pub struct SurefootBuoyancy {
     runtime: Weak<Runtime>,
-    /// The box around the body's shapes and their volume, once they have been read.
-    bulk: Option<(Bounds, f64)>,
+    /// The box around the body's shapes, their volume and their taper, once they have been read.
+    bulk: Option<(Bounds, f64, f64)>,
     /// As a share of its weight, when it was last awake.
     lift: f64,
     resting_seconds: f64,
@@ -70,12 +70,16 @@ impl SurefootBuoyancy {
         let mut body = self.body().ok_or("its parent is no RigidBody3D")?;
         let runtime = self.runtime.upgrade().ok_or("it is not below a SurefootWorld")?;
         let Some(world) = runtime.world() else { return Ok(()) };
-        let (bounds, volume) = match self.bulk {
+        let (bounds, volume, taper) = match self.bulk {
             Some(known) => known,
             None => {
                 let (shape, offset) = convex_hull(&body.clone().upcast())?;
                 let (bounds, volume) = shape.bulk().ok_or("the body's shapes have no volume")?;
-                *self.bulk.insert((bounds.transformed(&offset), volume * offset.matrix3.determinant().abs()))
+                *self.bulk.insert((
+                    bounds.transformed(&offset),
+                    volume * offset.matrix3.determinant().abs(),
+                    shape.taper(),
+                ))
             }
         };
         let to_global = affine(world.get_global_transform());
@@ -87,6 +91,7 @@ impl SurefootBuoyancy {
             axes: placement.matrix3,
             half_size: (bounds.max - bounds.min) / 2.0,
             volume,
+            taper,
             mass: body.get_mass().into(),
             velocity: to_world.transform_vector3(dvec3(velocity)),
             spin: to_world.transform_vector3(dvec3(spin)),

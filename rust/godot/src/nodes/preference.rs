@@ -129,6 +129,7 @@ impl ConsolePreference {
         flags.set(Flags::CHEAT, self.cheat);
         Ok(Declaration {
             alias: None,
+            choices: &[],
             name: self.preference.to_string(),
             section: self.section.to_string(),
             default,

@@ -36,6 +36,8 @@ pub struct SurefootProp {
     /// In radians a second. Only the peer that simulates it can set it.
     #[var(get = get_angular_velocity, set = set_angular_velocity)]
     angular_velocity: PhantomVar<Vector3>,
+    /// The two velocities, as they were set before it entered the tree.
+    launch: [Vector3; 2],
     base: Base<AnimatableBody3D>,
 }
 
@@ -47,7 +49,14 @@ impl IAnimatableBody3D for SurefootProp {
         body.set_sync_to_physics(false);
         body.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
         let (linear_velocity, angular_velocity) = Default::default();
-        Self { mass: Prop::default().mass, simulation: Simulation::Server, linear_velocity, angular_velocity, base }
+        Self {
+            mass: Prop::default().mass,
+            simulation: Simulation::Server,
+            linear_velocity,
+            angular_velocity,
+            launch: [Vector3::ZERO; 2],
+            base,
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -77,6 +86,9 @@ impl SurefootProp {
 
     #[func]
     fn set_linear_velocity(&mut self, velocity: Vector3) {
+        if !self.base().is_inside_tree() {
+            return self.launch[0] = velocity;
+        }
         let (this, _lets_the_world_read_it) = (self.to_gd(), self.base_mut());
         Self::change(&this, |turn| PropChange::Velocity(turn(velocity)));
     }
@@ -88,6 +100,9 @@ impl SurefootProp {
 
     #[func]
     fn set_angular_velocity(&mut self, velocity: Vector3) {
+        if !self.base().is_inside_tree() {
+            return self.launch[1] = velocity;
+        }
         let (this, _lets_the_world_read_it) = (self.to_gd(), self.base_mut());
         Self::change(&this, |turn| PropChange::Spin(turn(velocity)));
     }
@@ -102,6 +117,19 @@ impl SurefootProp {
     fn set_simulation(&mut self, simulation: Simulation) {
         self.simulation = simulation;
         Runtime::flag(self.to_gd().upcast());
+    }
+
+    /// Call when it has begun to be simulated.
+    pub fn launch(mut this: Gd<Self>) {
+        let [velocity, spin] = std::mem::take(&mut this.bind_mut().launch).map(dvec3);
+        if let Some((runtime, turn)) = Self::world(&this).filter(|_| velocity != spin || spin != glam::DVec3::ZERO)
+            && let Some(id) = runtime.prop_of(this.instance_id())
+        {
+            let [velocity, spin] = [velocity, spin].map(|it| (turn.inverse() * it).as_vec3());
+            for change in [PropChange::Velocity(velocity), PropChange::Spin(spin)] {
+                runtime.session.borrow_mut().change_prop(id, change);
+            }
+        }
     }
 
     pub fn prop(&self) -> Prop {

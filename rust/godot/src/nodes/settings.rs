@@ -1,7 +1,11 @@
+use super::map::SurefootMap;
 use super::{in_editor, needs_world};
 use crate::convert::{self, describe};
+use crate::level::Connection;
 use crate::listings::{self, is_kept_in_scenes};
+use crate::look::Presenter;
 use crate::world::{Runtime, new_session};
+use godot::classes::RenderingServer;
 use godot::classes::notify::NodeNotification;
 use godot::global::Error;
 use godot::prelude::*;
@@ -18,6 +22,9 @@ pub struct WorldSettings {
     #[init(val = new_session())]
     scene: Session,
     runtime: Weak<Runtime>,
+    /// In the editor: what shows the look there, and the revisions of this node and its map that it has.
+    preview: (Presenter, (u64, u64)),
+    drawing: Option<Connection>,
     base: Base<Node>,
 }
 
@@ -29,11 +36,15 @@ fn property(entry: &Entry) -> PropertyInfo {
         let hint_string = GString::from(&format!("{},{},{step}{suffix}", range.start(), range.end()));
         PropertyHintInfo { hint: PropertyHint::RANGE, hint_string }
     });
+    let choices = (!declaration.choices.is_empty()).then(|| PropertyHintInfo {
+        hint: PropertyHint::ENUM,
+        hint_string: GString::from(&declaration.choices.join(",")),
+    });
     PropertyInfo {
         variant_type: convert::variant(&declaration.default).get_type(),
         class_name: StringName::default(),
         property_name: StringName::from(&declaration.name),
-        hint_info: range.unwrap_or_else(PropertyHintInfo::none),
+        hint_info: range.or(choices).unwrap_or_else(PropertyHintInfo::none),
         // Only what differs is saved, so that a scene follows our defaults otherwise.
         usage: if *entry.baseline() == declaration.default {
             PropertyUsageFlags::EDITOR
@@ -48,7 +59,13 @@ impl INode for WorldSettings {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
             NodeNotification::ENTER_TREE if !in_editor() => self.attach(),
+            NodeNotification::ENTER_TREE => {
+                let mut this = self.to_gd();
+                let draw = move |_: &[&Variant]| this.bind_mut().preview_look();
+                self.drawing = Some(Connection::new(&RenderingServer::singleton(), "frame_pre_draw", draw));
+            }
             NodeNotification::EXIT_TREE => {
+                (self.preview, self.drawing) = Default::default();
                 let (id, runtime) = (self.base().instance_id(), std::mem::take(&mut self.runtime).upgrade());
                 if let Some(runtime) = runtime {
                     let (mut others, session) = (runtime.settings.borrow_mut(), &mut runtime.session.borrow_mut());
@@ -189,6 +206,19 @@ impl WorldSettings {
             Err(PrefError::Value(..)) => Error::ERR_INVALID_PARAMETER,
             Err(_) => Error::ERR_UNAUTHORIZED,
         }
+    }
+
+    fn preview_look(&mut self) {
+        let siblings = self.base().get_parent().map(|parent| parent.get_children()).unwrap_or_default();
+        let map = siblings.iter_shared().find_map(|node| node.try_cast::<SurefootMap>().ok());
+        let version = (self.scene.prefs().revision(), map.as_ref().map_or(0, |map| map.bind().revision));
+        if std::mem::replace(&mut self.preview.1, version) != version {
+            let mut scratch = new_session();
+            self.copy_values(&mut scratch, Layer::Scene);
+            map.inspect(|map| scratch.set_map("", &map.bind().loaded_path, &map.bind().settings));
+            self.preview.0.look = scratch.look();
+        }
+        self.base().get_viewport().into_iter().for_each(|viewport| self.preview.0.show(&viewport));
     }
 
     fn attach(&mut self) {

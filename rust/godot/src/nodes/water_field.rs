@@ -5,6 +5,7 @@ use glam::{DAffine3, DVec3};
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use std::rc::{Rc, Weak};
+use surefoot_sim::collision::Place;
 use surefoot_sim::water::{Swell, WaterBody};
 
 /// All the water of its world: every `WaterVolume`, and all collision and map brushes under a water material. Positions
@@ -46,7 +47,7 @@ impl WaterField {
     /// The height of the surface of the water that `position` is in or above, or `NAN` where there is none.
     #[func(gd_self)]
     fn get_surface_height(this: Gd<Self>, position: Vector3) -> f64 {
-        let height = |_: &_, swell: Swell, point: DVec3, to_global: &DAffine3| {
+        let height = |_: (&_, &_), swell: Swell, point: DVec3, to_global: &DAffine3| {
             to_global.transform_point3(point.with_y(swell.height)).y
         };
         Self::ask(&this, position, height).unwrap_or(f64::NAN)
@@ -55,7 +56,7 @@ impl WaterField {
     /// The normal of that surface, or zero where there is none.
     #[func(gd_self)]
     fn get_surface_normal(this: Gd<Self>, position: Vector3) -> Vector3 {
-        let normal = |_: &_, Swell { slope, .. }, _, to_global: &DAffine3| {
+        let normal = |_: (&_, &_), Swell { slope, .. }, _, to_global: &DAffine3| {
             to_global.transform_vector3(DVec3::new(-slope.x, 1.0, -slope.y))
         };
         vector3(Self::ask(&this, position, normal).unwrap_or_default().normalize_or_zero())
@@ -63,13 +64,11 @@ impl WaterField {
 
     /// The density of the water at `position` in kg/m³, or 0 if that is not under water.
     #[func(gd_self)]
-    fn get_density(this: Gd<Self>, position: Vector3) -> f32 {
-        Self::ask(
-            &this,
-            position,
-            |body, swell, point, _| if point.y < swell.height { body.water.density } else { 0.0 },
-        )
-        .unwrap_or(0.0)
+    fn get_density(this: Gd<Self>, position: Vector3) -> f64 {
+        let density = |(place, body): (&Place, &_), swell: Swell, point: DVec3, _: &_| {
+            (point.y < swell.height).then(|| place.density_at(point, body))
+        };
+        Self::ask(&this, position, density).flatten().unwrap_or(0.0)
     }
 
     #[func]
@@ -81,7 +80,7 @@ impl WaterField {
     fn ask<T>(
         this: &Gd<Self>,
         position: Vector3,
-        answer: impl FnOnce(&WaterBody, Swell, DVec3, &DAffine3) -> T,
+        answer: impl FnOnce((&Place, &WaterBody), Swell, DVec3, &DAffine3) -> T,
     ) -> Option<T> {
         let runtime = this.bind().runtime.upgrade()?;
         if runtime.changes.has_news() {
@@ -90,6 +89,6 @@ impl WaterField {
         let to_global = affine(runtime.world()?.get_global_transform());
         let (point, session) = (to_global.inverse().transform_point3(dvec3(position)), runtime.session.borrow());
         let (body, swell) = session.water_at(Some(point).filter(|point| point.is_finite())?)?;
-        Some(answer(body, swell, point, &to_global))
+        Some(answer((session.place(), body), swell, point, &to_global))
     }
 }

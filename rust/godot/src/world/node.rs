@@ -214,7 +214,7 @@ impl SurefootWorld {
 
     /// Each preference that people may see here: its `name`, `section`, `help`, `unit`, `value`, the `baseline` that a
     /// reset gives, whether it is `changed` from that, the `source` of its value, whether it is `writable`, `local`,
-    /// `secret` and kept `in_scene`, and its `min` and `max` if it has them. A key binding has the `keys` in force.
+    /// `secret` and kept `in_scene`, and its `min` and `max` or its `choices` if it has them. A key binding has the `keys` in force.
     #[func(gd_self)]
     fn get_preferences(this: Gd<Self>) -> Array<VarDictionary> {
         listings::preferences(&current(&this).session.borrow())

@@ -1,10 +1,11 @@
 //! Which node stands for which prop, and moving those nodes.
 
 use super::Runtime;
-use crate::convert::{affine, describe, transform};
+use crate::convert::{affine, describe, has_same_scale, transform};
 use crate::nodes::prop::SurefootProp;
 use crate::nodes::stand_in;
 use glam::DAffine3;
+use godot::classes::{CollisionObject3D, PhysicsServer3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use surefoot_sim::level::{ColliderId, Pose};
@@ -30,6 +31,14 @@ pub struct Props {
     version: (u64, u64),
 }
 
+fn conceal(mut node: Gd<Node3D>, is_concealed: bool) {
+    node.set_visible(!is_concealed);
+    if let Ok(body) = node.try_cast::<CollisionObject3D>() {
+        PhysicsServer3D::singleton()
+            .body_set_collision_layer(body.get_rid(), if is_concealed { 0 } else { body.get_collision_layer() });
+    }
+}
+
 impl Runtime {
     pub fn prop_of(&self, node: InstanceId) -> Option<ColliderId> {
         self.props.borrow().ids.get(&node).copied()
@@ -42,7 +51,8 @@ impl Runtime {
         let mut own: FxHashMap<_, _> =
             self.level.borrow().props().filter(|(_, (node, _))| node.is_instance_valid()).collect();
         let colliders: Vec<_> = self.session.borrow().place().props().cloned().collect();
-        old.concealed.into_iter().filter(Gd::is_instance_valid).for_each(|mut node| node.show());
+        old.concealed.into_iter().filter(Gd::is_instance_valid).for_each(|node| conceal(node, false));
+        let mut arrivals = Vec::new();
         for collider in colliders {
             let (own, digest) = (own.remove(&collider.id), Some(collider.digest()));
             let is_current =
@@ -51,6 +61,7 @@ impl Runtime {
                 old.shown.get(&collider.id).is_some_and(is_current).then(|| old.shown.remove(&collider.id)).flatten();
             let shown = match (own, kept) {
                 (Some((node, offset)), kept) => {
+                    arrivals.extend(kept.is_none().then(|| node.clone().cast::<SurefootProp>()));
                     let placed = kept.map_or(Some((DAffine3::NAN, node.get_transform())), |kept| kept.placed);
                     Shown { node, offset, stands_in_for: None, placed }
                 }
@@ -69,7 +80,8 @@ impl Runtime {
         new.concealed.extend(own.into_values().map(|(node, _)| node).filter(|node| node.is_visible()));
         let concealed = new.concealed.clone();
         self.props.replace(new);
-        concealed.into_iter().filter(Gd::is_instance_valid).for_each(|mut node| node.hide());
+        concealed.into_iter().filter(Gd::is_instance_valid).for_each(|node| conceal(node, true));
+        arrivals.into_iter().filter(Gd::is_instance_valid).for_each(SurefootProp::launch);
     }
 
     pub(super) fn follow_prop_nodes(&self) {
@@ -83,9 +95,12 @@ impl Runtime {
 
     fn teleport_if_moved(&self, id: ColliderId, Shown { node, offset, placed, .. }: &mut Shown) {
         if node.is_instance_valid()
-            && placed.take_if(|(_, local)| *local != node.get_transform()).is_some()
+            && let Some((_, old)) = placed.take_if(|(_, local)| *local != node.get_transform())
             && let Some(world) = self.world().filter(|_| node.is_inside_tree())
         {
+            if !has_same_scale(&affine(old), &affine(node.get_transform())) {
+                self.changes.flag(node.instance_id());
+            }
             let shape =
                 affine(world.get_global_transform()).inverse() * affine(node.get_global_transform()) * offset.inverse();
             if !self.session.borrow_mut().change_prop(id, PropChange::Teleport(Pose::of(&shape))) {

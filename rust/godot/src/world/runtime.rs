@@ -14,6 +14,7 @@ use super::{SurefootWorld, debugger, new_session};
 use crate::convert::{affine, ancestor};
 use crate::devices::{Reading, Rebinding};
 use crate::level::{Changes, Connection, Level, Poll, Update};
+use crate::look::Presenter;
 use crate::nodes::command::ConsoleCommand;
 use crate::nodes::preference::ConsolePreference;
 use crate::nodes::settings::WorldSettings;
@@ -24,7 +25,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Instant;
 use surefoot_session::limits::MAX_CATCH_UP_SECONDS;
-use surefoot_session::{PlaceId, PlayerId, Reply, Session};
+use surefoot_session::{Overrides, PlaceId, PlayerId, Reply, Session};
 use surefoot_sim::level::Motion;
 
 pub struct Runtime {
@@ -42,6 +43,8 @@ pub struct Runtime {
     rebinding: RefCell<Rebinding>,
     pub(super) movers: RefCell<Movers>,
     pub(super) props: RefCell<Props>,
+    /// What shows the look, and the revision and overrides that its look is from.
+    look: RefCell<(Presenter, u64, Option<Overrides>)>,
     pub waters: RefCell<Waters>,
     /// Hears that a frame is about to be drawn.
     drawing: RefCell<Option<Connection>>,
@@ -66,6 +69,7 @@ impl Runtime {
             scenery: Cell::new(None),
             props: RefCell::default(),
             waters: RefCell::default(),
+            look: RefCell::default(),
             drawing: RefCell::default(),
             lan: RefCell::default(),
             visibility: Cell::default(),
@@ -119,7 +123,7 @@ impl Runtime {
         self.changes.listen(&world.get_tree());
         let runtime = Rc::downgrade(self);
         let drawer = runtime.clone();
-        let draw = move |_: &[&Variant]| drawer.upgrade().into_iter().for_each(|it| it.draw_water());
+        let draw = move |_: &[&Variant]| drawer.upgrade().into_iter().for_each(|it| it.draw());
         self.drawing.replace(Some(Connection::new(&RenderingServer::singleton(), "frame_pre_draw", draw)));
         let say_goodbye = move |_: &[&Variant]| runtime.upgrade().into_iter().for_each(|it| it.dismiss_guests());
         *self.quitting.borrow_mut() =
@@ -129,6 +133,7 @@ impl Runtime {
     pub(super) fn exit_tree(&self) {
         debugger::detach(self);
         self.drawing.take();
+        self.look.take();
         self.leave_legacy();
         self.save(true);
         self.rebinding.borrow_mut().undo();
@@ -165,6 +170,9 @@ impl Runtime {
     }
 
     fn take_in(&self, world: &Gd<SurefootWorld>, poll: Poll) {
+        if poll != Poll::Not {
+            self.follow_prop_nodes();
+        }
         self.follow_level(world, poll);
         self.follow_connection(world);
         self.dispatch_events();
@@ -246,6 +254,7 @@ impl Runtime {
             // Signals come on the tick that caused them, and what their handlers ask for applies to the next.
             while let Some(world) = self.world() {
                 self.apply_requests(&world);
+                self.follow_prop_nodes();
                 while left > 0 {
                     left -= 1;
                     let mut session = self.session.borrow_mut();
@@ -286,7 +295,21 @@ impl Runtime {
             .borrow_mut()
             .apply_requests(&mut self.session.borrow_mut(), &affine(world.get_global_transform()));
         respawns.into_iter().for_each(|pawn| self.respawn(pawn));
-        self.follow_prop_nodes();
+    }
+
+    /// Runs just before a frame is drawn, when every script has moved its camera and set its lights.
+    fn draw(&self) {
+        self.draw_water();
+        let (Ok(session), Some(viewport)) = (self.session.try_borrow(), self.world().and_then(|it| it.get_viewport()))
+        else {
+            return;
+        };
+        let ((presenter, revision, overrides), version) = (&mut *self.look.borrow_mut(), session.look_version());
+        if (*revision, overrides.as_ref()) != version {
+            (presenter.look, *revision, *overrides) = (session.look(), version.0, version.1.cloned());
+        }
+        drop(session);
+        presenter.show(&viewport);
     }
 
     fn present(&self, world: &Gd<SurefootWorld>) {

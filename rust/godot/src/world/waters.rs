@@ -14,7 +14,6 @@ pub struct Waters {
 }
 
 impl Runtime {
-    /// Runs just before a frame is drawn, when every script has moved its camera.
     pub(super) fn draw_water(&self) {
         let (Some(world), Some(mut scenery)) = (self.world(), self.scenery()) else { return };
         let (Ok(session), Ok(mut waters)) = (self.session.try_borrow(), self.waters.try_borrow_mut()) else { return };

@@ -94,7 +94,7 @@ impl Decoder {
     /// The values in a table of settings, by name.
     fn values<'a>(&'a self, section: usize, table: &'a Table) -> impl Iterator<Item = (&'a String, Value)> + 'a {
         table.rows().filter_map(move |(row, cells)| {
-            Some((self.names.get(&row)?, self.record::<Setting, 1>(section, cells).value()))
+            Some((self.names.get(&row)?, self.record::<Setting, 2>(section, cells).value()))
         })
     }
 }

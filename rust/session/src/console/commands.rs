@@ -1,7 +1,8 @@
 //! The table of built-in commands, and working out what a statement means.
 
 use super::{
-    Caller, CommandAccess, Outcome, file_commands, game, help, local_commands, players, preferences, server_commands,
+    Caller, CommandAccess, Outcome, file_commands, game, help, local_commands, look, players, preferences,
+    server_commands,
 };
 use crate::common::Common;
 use crate::{Server, Session};
@@ -59,6 +60,7 @@ pub(super) const COMMANDS: &[Command] = {
         command("players", "", Nothing, OnServer(players::read_or_set), "Lists the players and their overrides."),
         command("noclip", "[on|off]", Flight, OnServer(server_commands::noclip), "Flies through walls."),
         command("scale", "[SIZE]", Nothing, OnServer(server_commands::scale), "Shows your size, or asks for another."),
+        command("look", "[NAME]", Authority, OnServer(look::look), "Gives the world a look: neutral, unity, source or filmic."),
         command("prop.drop", "[SIZE [MASS]]", Authority, OnServer(server_commands::drop_prop), "Drops a crate in front of you."),
         command("kick", "PLAYER [REASON]", Authority, OnServer(server_commands::kick), "Removes a player."),
         command("map", "[NAME]", Authority, OnServer(server_commands::map), "Loads a map, or lists the maps."),

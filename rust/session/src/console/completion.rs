@@ -4,6 +4,7 @@ use super::commands::visible;
 use super::{Folder, players};
 use crate::Session;
 use surefoot_prefs::{Flags, Value, quoted};
+use surefoot_sim::look::LOOKS;
 
 const MAX_COMPLETIONS: usize = 200;
 
@@ -68,6 +69,7 @@ impl Session {
         let files = |folder, extension| {
             self.common().console.list(folder, extension).into_iter().map(|name| plain(quoted(&name))).collect()
         };
+        let choices = |name| self.prefs().find(name).map_or(&[][..], |entry| entry.declaration.choices);
         match before {
             "" | "reset" if typed.starts_with("players.") => self.overrides(typed),
             "" | "help" => commands().chain(preferences(|_| true)).collect(),
@@ -80,6 +82,12 @@ impl Session {
                 .collect(),
             "exec" => files(Folder::Configs, ".cfg"),
             "map" => files(Folder::Maps, ".ron"),
+            name if name == players::LOOK || (players::is_scope(name) && name.ends_with(".look")) => {
+                LOOKS.map(|(slug, _)| plain(slug.into())).into()
+            }
+            name if preferences(|_| true).any(|it| it.word.eq_ignore_ascii_case(name)) && !choices(name).is_empty() => {
+                choices(name).iter().map(|choice| plain(choice.to_string())).collect()
+            }
             // After a preference's name: its present value, to edit.
             name => preferences(|_| true)
                 .filter(|it| {
@@ -113,6 +121,10 @@ impl Session {
                     ..plain(format!("{target}.{}", it.leaf()))
                 }
             });
-        [plain(format!("{target}.{}", players::SCALE))].into_iter().chain(variables).collect()
+        [players::SCALE, players::LOOK]
+            .map(|leaf| plain(format!("{target}.{leaf}")))
+            .into_iter()
+            .chain(variables)
+            .collect()
     }
 }

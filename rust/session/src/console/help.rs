@@ -11,7 +11,11 @@ fn usage(name: &str, arguments: &str) -> String {
 }
 
 fn range(declaration: &Declaration) -> Option<String> {
-    declaration.range.as_ref().map(|range| format!("{} to {}", range.start(), range.end()))
+    declaration
+        .range
+        .as_ref()
+        .map(|range| format!("{} to {}", range.start(), range.end()))
+        .or(Some(declaration.choices.join(", ")).filter(|names| !names.is_empty()))
 }
 
 fn traits(declaration: &Declaration) -> String {

@@ -7,6 +7,7 @@ mod game;
 mod help;
 mod launch;
 mod local_commands;
+mod look;
 mod players;
 mod preferences;
 mod server_commands;

@@ -2,16 +2,20 @@
 
 use super::preferences::{clamp_note, show, value_of};
 use super::server_commands::parse_scale;
-use super::{Caller, Outcome};
+use super::{Caller, Outcome, look};
 use crate::{PlayerId, Server};
 use surefoot_prefs::{Entry, Flags, nearest};
+use surefoot_sim::look::{LOOKS, Look};
 
 const SCOPE: &str = "players";
 pub(super) const SCALE: &str = "scale";
+pub(super) const LOOK: &str = "look";
 
 #[derive(Clone, Copy)]
 enum Variable {
     Scale,
+    /// Every field of the look at once.
+    Look,
     /// By index in the registry.
     Preference(usize),
 }
@@ -39,11 +43,13 @@ fn overridable(server: &Server) -> impl Iterator<Item = (usize, &Entry)> {
 fn variable(server: &Server, leaf: &str) -> Result<Variable, String> {
     if leaf.eq_ignore_ascii_case(SCALE) {
         return Ok(Variable::Scale);
+    } else if leaf.eq_ignore_ascii_case(LOOK) {
+        return Ok(Variable::Look);
     }
     let found = overridable(server).find(|(_, entry)| entry.declaration.leaf().eq_ignore_ascii_case(leaf));
     found.map(|(index, _)| Variable::Preference(index)).ok_or_else(|| {
         let leaves: Vec<_> =
-            [SCALE].into_iter().chain(overridable(server).map(|(_, entry)| entry.declaration.leaf())).collect();
+            [SCALE, LOOK].into_iter().chain(overridable(server).map(|(_, entry)| entry.declaration.leaf())).collect();
         let hint = nearest(leaf, leaves.iter().copied())
             .map(|nearest| format!("; did you mean {nearest}?"))
             .unwrap_or_default();
@@ -89,6 +95,10 @@ fn describe(server: &Server, id: PlayerId, variable: Variable) -> String {
                 player.name,
                 origin(player.requested_scale != player.own_scale)
             )
+        }
+        Variable::Look => {
+            let own = |name: &String| player.overrides.get(&server.common.prefs.index(name).ok()?);
+            format!("{SCOPE}.{}.{LOOK} = {}", player.name, look::slug_where(|name, value| own(name) == value))
         }
         Variable::Preference(index) => {
             let (entry, own) = (&server.common.prefs.entries()[index], player.overrides.get(&index));
@@ -142,6 +152,9 @@ pub(super) fn read_or_set(server: &mut Server, _: Caller, words: &[String]) -> O
 
 /// Returns a note if the value was clamped.
 fn set(server: &mut Server, id: PlayerId, variable: Variable, arguments: &[String]) -> Outcome {
+    if let Variable::Look = variable {
+        return adopt_look(server, id, &arguments.join(" ")).map(|()| String::new());
+    }
     let Variable::Preference(index) = variable else {
         server.common.console.check_unlocked(SCALE)?;
         let scale = parse_scale(&arguments.join(" "))?;
@@ -163,6 +176,20 @@ fn set(server: &mut Server, id: PlayerId, variable: Variable, arguments: &[Strin
     Ok(note)
 }
 
+/// It replaces the player's look overrides, since half of a look is nobody's intent.
+fn adopt_look(server: &mut Server, id: PlayerId, slug: &str) -> Result<(), String> {
+    let fields = Look::named(slug)?;
+    fields.iter().try_for_each(|(name, _)| server.common.console.check_unlocked(name))?;
+    for (name, value) in fields {
+        if let Some((index, player)) = server.common.prefs.index(&name).ok().zip(server.players.get_mut(&id)) {
+            player.overrides.remove(&index);
+            player.overrides.extend(value.map(|value| (index, value)));
+        }
+    }
+    server.enforce_rules();
+    Ok(())
+}
+
 pub(super) fn reset(server: &mut Server, _: Caller, arguments: &[String]) -> Outcome {
     let [word] = arguments else { return Err("usage: reset NAME".into()) };
     match address(server, word)? {
@@ -174,6 +201,7 @@ pub(super) fn reset(server: &mut Server, _: Caller, arguments: &[String]) -> Out
         Address::Player(id) => Ok(format!("cleared {}", counted(server.clear_overrides(id), "override"))),
         Address::Variable(id, variable) => {
             match variable {
+                Variable::Look => adopt_look(server, id, LOOKS[0].0)?,
                 Variable::Scale => server.set_player_scale(id, server.players[&id].own_scale),
                 Variable::Preference(index) => {
                     server.players.get_mut(&id).into_iter().for_each(|it| drop(it.overrides.remove(&index)))

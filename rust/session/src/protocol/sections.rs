@@ -55,26 +55,36 @@ impl StateHasher {
     }
 }
 
-/// A preference that is a number or a switch.
+/// A preference that is a number, a switch or a choice. People type few decimals, and those take few bits.
 #[derive(Default)]
 pub struct Setting {
-    number: f64,
+    ten_thousandths: i64,
+    /// Any other number.
+    other: f64,
 }
 
 impl Setting {
-    pub fn of(value: &Value) -> Option<Self> {
-        let number = if let Value::Bool(on) = value { Some(u8::from(*on).into()) } else { value.to_number().ok() };
-        number.filter(|_| !matches!(value, Value::Text(_))).map(|number| Self { number })
+    pub fn of(value: &Value, choices: &[&str]) -> Option<Self> {
+        let number = match value {
+            Value::Bool(on) => u8::from(*on).into(),
+            Value::Text(text) => choices.iter().position(|choice| choice == text)? as f64,
+            _ => value.to_number().ok()?,
+        };
+        let short = Self { ten_thousandths: (number * 1.0e4).round() as i64, other: 0.0 };
+        Some(if short.value() == Value::Float(number) { short } else { Self { ten_thousandths: 0, other: number } })
     }
 
     pub fn value(&self) -> Value {
-        Value::Float(self.number)
+        Value::Float(self.ten_thousandths as f64 / 1.0e4 + self.other)
     }
 }
 
-impl Record<1> for Setting {
+impl Record<2> for Setting {
     const LIVELY: usize = 1;
-    const COLUMNS: [Column<Self>; 1] = [column!("value": f64 = number)];
+    const COLUMNS: [Column<Self>; 2] = [
+        column!("tenThousandths": i64, Coding::Delta { width: 64, usual: 16 } => ten_thousandths),
+        column!("other": f64 = other),
+    ];
 }
 
 const BLANK_GROUND: Ground = Ground { normal: DVec3::Y, height: 0.0, collider: ColliderId::NONE, surface: 0 };

@@ -132,7 +132,8 @@ fn a_client_reads_a_server_that_has_more_fields_or_fewer() {
                 .collect(),
         );
         theirs.0.insert(1, Section { name: "weather".into(), ..with_more(Input::section("")) });
-        let setting = |value: f64| row_for(&Setting::of(&surefoot_prefs::Value::Float(value)).unwrap(), &theirs.0[3]);
+        let setting =
+            |value: f64| row_for(&Setting::of(&surefoot_prefs::Value::Float(value), &[]).unwrap(), &theirs.0[3]);
         let settings = vec![(0, "world.unheardOf".into(), setting(1.0)), (5, "world.gravity".into(), setting(0.0))];
         let mut stranger = Stranger::server(&theirs, settings.clone(), 0);
 
@@ -159,6 +160,7 @@ fn a_client_reads_a_server_that_has_more_fields_or_fewer() {
 
         assert_eq!((stranger.ending(), stranger.ours.stats().packets_refused), (None, 0));
         assert_eq!(stranger.ours.settings().rules.values.gravity, 0.0);
+        assert_eq!(stranger.ours.look().hable()[..6], [0.15, 0.5, 0.1, 0.2, 0.02, 0.3], "the published curve");
         let predicted = stranger.ours.client().unwrap().state().unwrap();
         assert_eq!((predicted.position, predicted.yaw, predicted.pitch), (own.position, own.yaw, Angle(pitch)));
         let other = stranger.ours.appearance(PawnId(1)).unwrap();

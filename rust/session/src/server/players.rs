@@ -171,10 +171,9 @@ impl Server {
         for player in self.players.values_mut() {
             let prefs = &self.common.prefs;
             player.overrides.retain(|&index, _| prefs.cheats() || !prefs.entries()[index].has(Flags::CHEAT));
-            let rows = player
-                .overrides
-                .iter()
-                .filter_map(|(&index, value)| Some((index as u32, Setting::of(value)?.to_row())));
+            let rows = player.overrides.iter().filter_map(|(&index, value)| {
+                Some((index as u32, Setting::of(value, prefs.entries()[index].declaration.choices)?.to_row()))
+            });
             player.overrides_table = player.overrides_table.updated(rows);
         }
         let revoked = self.players.iter().filter(|&(&id, player)| player.flies_by_command && !self.may_fly(id));

@@ -50,18 +50,18 @@ fn fit_by_priority(
 impl Server {
     pub(super) fn update_world_table(&mut self) {
         let replicated = || (0..).zip(self.common.prefs.entries()).filter(|(_, entry)| entry.has(Flags::REPLICATED));
-        let table = self
-            .world_table
-            .updated(replicated().filter_map(|(row, it)| Some((row, Setting::of(it.value())?.to_row()))));
+        let table = self.world_table.updated(
+            replicated().filter_map(|(row, it)| Some((row, Setting::of(it.value(), it.declaration.choices)?.to_row()))),
+        );
         let mut news = Vec::new();
         for (row, entry) in replicated() {
             let name = &entry.declaration.name;
-            match entry.value() {
-                Value::Text(text) if self.texts.get(name) != Some(text) => {
+            match Some(entry.value()).filter(|_| entry.declaration.choices.is_empty()) {
+                Some(Value::Text(text)) if self.texts.get(name) != Some(text) => {
                     self.texts.insert(name.clone(), text.clone());
                     news.push(FromServer::Text(name.clone(), text.clone()));
                 }
-                Value::Text(_) => {}
+                Some(Value::Text(_)) => {}
                 _ => news.extend(self.world_table.row(row).is_none().then(|| FromServer::Setting(row, name.clone()))),
             }
         }

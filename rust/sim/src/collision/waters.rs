@@ -20,8 +20,7 @@ impl Place {
     /// and a room under that basin stays dry.
     #[inline]
     pub fn water_body_at(&self, point: DVec3, time: f64) -> Option<&WaterBody> {
-        let reached =
-            self.water.covering(point).filter(|body| point.y >= body.bottom || self.is_open_above(point, body.bottom));
+        let reached = self.water.covering(point).filter(|body| self.reaches(body, point));
         reached.max_by(|a, b| {
             a.surface(point, time).height.total_cmp(&b.surface(point, time).height).then(a.id.cmp(&b.id))
         })
@@ -31,6 +30,21 @@ impl Place {
     #[inline]
     pub fn water_at(&self, point: DVec3, time: f64) -> Option<(&WaterBody, Swell)> {
         self.water_body_at(point, time).map(|body| (body, body.surface(point, time)))
+    }
+
+    /// At a point that is under `top`. Where waters overlap, the one with the lowest surface over the point is there.
+    pub fn density_at(&self, point: DVec3, top: &WaterBody) -> f64 {
+        let is_layer = |body: &&WaterBody| (point.y..top.level()).contains(&body.level()) && self.reaches(body, point);
+        let layer = self
+            .water
+            .covering(point)
+            .filter(is_layer)
+            .min_by(|a, b| a.level().total_cmp(&b.level()).then(a.id.cmp(&b.id)));
+        layer.unwrap_or(top).water.density.into()
+    }
+
+    fn reaches(&self, body: &WaterBody, point: DVec3) -> bool {
+        point.y >= body.bottom || self.is_open_above(point, body.bottom)
     }
 
     fn is_open_above(&self, point: DVec3, height: f64) -> bool {

@@ -178,6 +178,17 @@ impl SharedShape {
         Some((bounds, corners.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()))
     }
 
+    /// How it narrows toward its top and bottom as it floats, from 0 for a box to 1 for a ball.
+    pub fn taper(&self) -> f64 {
+        const BALL_IN_BOX: f64 = std::f64::consts::FRAC_PI_6;
+        let is_puck = matches!(self.shape(), Shape::Cylinder { radius, height } if *height <= 2.0 * radius);
+        let fullness = self
+            .bulk()
+            .filter(|_| !is_puck)
+            .map(|(bounds, volume)| volume / (bounds.max - bounds.min).element_product());
+        fullness.map_or(0.0, |fullness| ((1.0 - fullness) / (1.0 - BALL_IN_BOX)).clamp(0.0, 1.0))
+    }
+
     /// Its triangles, fine enough for a collider that enlarges it by `scale`. A half-space has none.
     pub(crate) fn mesh(&self, scale: f64) -> Option<Arc<Mesh>> {
         self.0.mesh.clone().or_else(|| {

@@ -1,6 +1,7 @@
 //! The text of a map, and errors that point into it.
 
 use crate::level::{Prop, Simulator, Surface, WORLD_EXTENT};
+use crate::look::Look;
 use crate::water::WaterSpec;
 use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
 use ron::extensions::Extensions;
@@ -89,6 +90,8 @@ struct MapText<'a> {
     _version: Version,
     #[serde(default, deserialize_with = "surefoot_prefs::plain_values")]
     settings: BTreeMap<String, Value>,
+    #[serde(default, borrow)]
+    look: Option<&'a RawValue>,
     #[serde(default, borrow)]
     materials: BTreeMap<String, &'a RawValue>,
     #[serde(default, borrow)]
@@ -244,6 +247,13 @@ impl Map {
         let entries: MapText = parse_at(&text, Location::START)?;
         let locator = &mut Locator { text: &text, offset: 0, at: Location::START };
         let mut map = Map { settings: entries.settings, ..Map::default() };
+        if let Some(entry) = entries.look {
+            let (slug, at): (String, _) = locator.parse(entry)?;
+            for (name, value) in Look::named(&slug).map_err(|cause| at.error(cause))? {
+                let is_set = map.settings.keys().any(|own| own.eq_ignore_ascii_case(&name));
+                map.settings.extend(value.filter(|_| !is_set).map(|value| (name, value)));
+            }
+        }
         let mut materials: Vec<_> = entries.materials.into_iter().collect();
         materials.sort_by_key(|(_, entry)| entry.get_ron().as_ptr());
         for (name, entry) in materials {

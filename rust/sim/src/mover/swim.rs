@@ -24,9 +24,13 @@ impl Mover<'_> {
         let (state, hull) = (&mut *self.state, self.tuning.hull);
         // Feet that rest on a floor are a hair above it, rather than in it.
         let ankles = state.position + DVec3::Y * self.tuning.ground_reach;
-        let water = self.nearby.surroundings.place.water_at(ankles, self.nearby.time);
-        let water = water
-            .map(|(body, it)| Immersion { depth: it.height - state.position.y, density: body.water.density.into() });
+        let (place, waist) =
+            (self.nearby.surroundings.place, state.position + DVec3::Y * hull.height(state.crouched) / 2.0);
+        let water = place.water_at(ankles, self.nearby.time);
+        let water = water.map(|(body, it)| Immersion {
+            depth: it.height - state.position.y,
+            density: place.density_at(waist, body),
+        });
         let (band, old) = (self.rules.values.water_hysteresis * state.scale.min(1.0), state.water_level());
         let marks = [0.0, hull.height(state.crouched) / 2.0, hull.eye_height(state.crouched)];
         let is_wet = |&(level, mark): &(u8, f64)| {

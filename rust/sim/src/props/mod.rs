@@ -34,6 +34,7 @@ pub struct Live {
     /// In its own axes.
     bounds: Bounds,
     volume: f64,
+    taper: f64,
     /// The level has been copied within this.
     covered: Bounds,
     /// Its lift when it was last awake, as a share of its weight.
@@ -143,6 +144,7 @@ impl Solver {
             mask: prop.mask,
             bounds,
             volume,
+            taper: collider.shape.taper(),
             covered: Bounds::EMPTY,
             lift: 0.0,
             is_calm: false,
@@ -269,6 +271,7 @@ impl Live {
             axes,
             half_size: (self.bounds.max - self.bounds.min) / 2.0,
             volume: self.volume,
+            taper: self.taper,
             mass: mass + load,
             velocity: body.linvel().as_dvec3(),
             spin: body.angvel().as_dvec3(),

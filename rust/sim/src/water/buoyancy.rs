@@ -41,6 +41,8 @@ pub struct Float {
     pub axes: DMat3,
     pub half_size: DVec3,
     pub volume: f64,
+    /// How it narrows toward its top and bottom: 0 for a box, and 1 for a ball.
+    pub taper: f64,
     pub mass: f64,
     pub velocity: DVec3,
     pub spin: DVec3,
@@ -99,7 +101,7 @@ impl Float {
             return None;
         }
         let ((axes, half), ring) = (self.lying_flat(), &RINGS[rules.samples as usize]);
-        let (count, density, height) = (ring.len() as f64, f64::from(body.water.density), 2.0 * half.y);
+        let (count, density, height) = (ring.len() as f64, place.density_at(self.centre, body), 2.0 * half.y);
         let (mut under, mut moment, mut rise, mut wet, mut crossing) = (0.0, DVec3::ZERO, 0.0, 0.0, 0.0);
         let samples = ring.chunks(4).flat_map(|four| {
             let arms = [0, 1, 2, 3].map(|at| axes * (four[at % four.len()] * half * rules.footprint));
@@ -109,7 +111,9 @@ impl Float {
         for (arm, swell) in samples {
             let depth = ((body.level() + swell.height - self.centre.y - arm.y) / height + 0.5).min(1.0);
             if depth + fall(swell.rise) / height > 0.0 {
-                (under, moment, wet) = (under + depth / count, moment + arm * (depth / count), wet + 1.0 / count);
+                let filled =
+                    if depth > 0.0 { depth + self.taper * depth * (1.0 - depth) * (2.0 * depth - 1.0) } else { depth };
+                (under, moment, wet) = (under + filled / count, moment + arm * (filled / count), wet + 1.0 / count);
                 if depth < 1.0 {
                     (rise, crossing) = (rise + swell.rise / count, crossing + 1.0 / count);
                 }

@@ -1,4 +1,4 @@
-//! Runs a benchmark script of the test project in a headless Godot.
+//! Runs a benchmark script of the test project in Godot.
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
@@ -33,6 +33,10 @@ pub struct Run {
 
 /// Starts `bench/SCRIPT.gd`, which reads `task`. Its frames count as a 60th of a second each, and never wait.
 pub fn start(script: &str, label: &str, task: &Value) -> Result<Run> {
+    start_with(script, label, task, &["--headless"])
+}
+
+pub fn start_with(script: &str, label: &str, task: &Value, options: &[&str]) -> Result<Run> {
     let variable =
         |name: &str| std::env::var_os(name).with_context(|| format!("{name} is not set; use `cargo xtask bench`"));
     let project = PathBuf::from(variable("SUREFOOT_PROJECT")?);
@@ -40,7 +44,8 @@ pub fn start(script: &str, label: &str, task: &Value) -> Result<Run> {
     std::fs::write(&input, task.to_string())?;
     let output = std::fs::File::create(&log)?;
     let child = Command::new(variable("SUREFOOT_GODOT")?)
-        .args(["--fixed-fps", "60", "--headless", "--script", &format!("res://bench/{script}.gd"), "--path"])
+        .args(options)
+        .args(["--fixed-fps", "60", "--script", &format!("res://bench/{script}.gd"), "--path"])
         .arg(&project)
         .arg("--")
         .arg(&input)

@@ -1,6 +1,7 @@
 //! Times Surefoot beside its peers. `cargo xtask bench [FILTER]` runs it.
 
 mod godot;
+mod look;
 mod movers;
 mod network;
 mod rapier;
@@ -18,6 +19,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("server", server::run),
     ("network", network::run),
     ("water", water::run),
+    ("look", look::run),
 ];
 
 fn main() -> anyhow::Result<()> {

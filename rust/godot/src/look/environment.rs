@@ -1,0 +1,109 @@
+//! Turns Godot's own curve off where ours replaces it. Without a rendering device, sets the nearest that Godot has.
+
+use godot::classes::rendering_server::{EnvironmentGlowBlendMode, EnvironmentToneMapper as Curve};
+use godot::classes::{Environment, RenderingServer, Viewport, World3D};
+use godot::prelude::*;
+use surefoot_sim::look::{Look, Tonemap};
+
+pub struct Patch {
+    world: Gd<World3D>,
+    /// For a game that has no environment.
+    fallback: Gd<Environment>,
+    patched: Vec<Gd<Environment>>,
+    look: Look,
+}
+
+/// Godot's curve, the gain before it and its white point.
+fn nearest_curve(look: &Look, own: &Environment) -> (Curve, f32, f32) {
+    match look.tonemap {
+        Tonemap::Godot => {
+            (Curve::from_ord(own.get_tonemapper().ord()), own.get_tonemap_exposure(), own.get_tonemap_white())
+        }
+        Tonemap::None => (Curve::LINEAR, 1.0, 1.0),
+        Tonemap::Neutral => (Curve::LINEAR, 0.87, 1.0),
+        Tonemap::Reinhard => (Curve::REINHARD, 1.0, 1000.0),
+        // Godot builds a gain into these two.
+        Tonemap::Hable => {
+            // Its white point is at least 1.
+            let white = look.hable_white_point.max(0.01);
+            let gain = (0.5 * (look.hable_shoulder_strength / 0.22).powi(2)).max(1.0 / white);
+            (Curve::FILMIC, gain as f32, (gain * white) as f32)
+        }
+        Tonemap::Aces => (Curve::ACES, 1.0 / 1.8, 16.0),
+        Tonemap::Agx => (Curve::AGX, 1.0, 16.29),
+    }
+}
+
+impl Patch {
+    pub fn new(world: &Gd<World3D>) -> Self {
+        Self { world: world.clone(), fallback: Environment::new_gd(), patched: Vec::new(), look: Look::default() }
+    }
+
+    pub fn is_for(&self, world: &Gd<World3D>) -> bool {
+        self.world == *world
+    }
+
+    pub fn apply(&mut self, look: &Look, viewport: &Gd<Viewport>, has_own_passes: bool) {
+        let own = viewport.get_camera_3d().and_then(|camera| camera.get_environment());
+        let shared = self.world.get_environment().or(self.world.get_fallback_environment());
+        let shared = shared.or((!has_own_passes).then(|| self.fallback.clone()));
+        let targets: Vec<_> = own.into_iter().chain(shared).collect();
+        if targets != self.patched || *look != self.look {
+            self.undo();
+            (self.patched, self.look) = (targets, look.clone());
+        }
+        let mut server = RenderingServer::singleton();
+        for environment in &self.patched {
+            let rid = environment.get_rid();
+            if *environment == self.fallback {
+                server.scenario_set_fallback_environment(self.world.get_scenario(), rid);
+            }
+            if !has_own_passes {
+                let (curve, gain, white) = nearest_curve(look, environment);
+                server.environment_set_tonemap(rid, curve, gain * look.exposure as f32, white);
+            } else if look.tonemap != Tonemap::Godot {
+                server.environment_set_tonemap(rid, Curve::LINEAR, 1.0, 1.0);
+            }
+            if !has_own_passes && look.bloom_gain() > 0.0 {
+                let (levels, blend) = (PackedFloat32Array::from([1.0; 7]), EnvironmentGlowBlendMode::ADDITIVE);
+                let (gain, knee) =
+                    (4.0 * look.bloom_gain() as f32, (look.bloom_threshold * look.bloom_soft_knee) as f32);
+                let start = look.bloom_threshold as f32 - knee;
+                server.environment_set_glow(
+                    rid,
+                    true,
+                    &levels,
+                    gain,
+                    1.0,
+                    0.0,
+                    0.0,
+                    blend,
+                    start,
+                    2.0 * knee + 0.01,
+                    12.0,
+                    0.0,
+                    Rid::Invalid,
+                );
+            }
+        }
+    }
+
+    fn undo(&mut self) {
+        for mut environment in self.patched.drain(..) {
+            // Setting what it has already makes it tell the server again.
+            let (curve, glows) = (environment.get_tonemapper(), environment.is_glow_enabled());
+            environment.set_tonemapper(curve);
+            environment.set_glow_enabled(glows);
+            if environment == self.fallback {
+                let own = self.world.get_fallback_environment().map_or(Rid::Invalid, |own| own.get_rid());
+                RenderingServer::singleton().scenario_set_fallback_environment(self.world.get_scenario(), own);
+            }
+        }
+    }
+}
+
+impl Drop for Patch {
+    fn drop(&mut self) {
+        self.undo();
+    }
+}

@@ -1,0 +1,199 @@
+//! Gives a scene's lights the look's falloff, and its surfaces half-Lambert shading.
+
+use crate::level::{Connection, descendants};
+use godot::classes::base_material_3d::{Feature, ShadingMode};
+use godot::classes::light_3d::Param;
+use godot::classes::{
+    BaseMaterial3D, CsgShape3D, DirectionalLight3D, GeometryInstance3D, Light3D, Material, Mesh, MeshInstance3D,
+    MultiMeshInstance3D, RenderingServer, StandardMaterial3D, Viewport, World3D,
+};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+use surefoot_sim::look::Look;
+
+/// A shader that has this instance uniform does half-Lambert shading itself.
+const UNIFORM: &str = "half_lambert";
+/// Half-Lambert's light at a right angle, 0.25, in sRGB. Godot's backlight adds it where Lambert's gives none.
+const BACKLIGHT: f32 = 0.537;
+/// Godot tells nobody when a material changes, so each frame copies this many again, and looks at this many nodes.
+const MATERIALS_PER_FRAME: usize = 1;
+const NODES_PER_FRAME: usize = 32;
+
+pub struct Lighting {
+    arrivals: Rc<RefCell<Vec<InstanceId>>>,
+    _listening: [Connection; 2],
+    bent: Rc<RefCell<Vec<Bent>>>,
+    lights: Vec<Gd<Light3D>>,
+    drawn: VecDeque<Gd<GeometryInstance3D>>,
+    /// The backlit copy of each material in use, and their turns to be copied again.
+    copies: FxHashMap<InstanceId, Gd<BaseMaterial3D>>,
+    turns: VecDeque<InstanceId>,
+    /// For surfaces that have no material.
+    plain: Gd<BaseMaterial3D>,
+    is_wrapped: bool,
+}
+
+/// Godot has no handle by which to tell the server about a light, so its node is changed for just as long as a frame draws.
+fn bend(mut light: Gd<Light3D>, (power, gain): (f64, f64)) -> [Bent; 2] {
+    let energy = gain as f32 * light.get_param(Param::ENERGY);
+    [(Param::ATTENUATION, power as f32), (Param::ENERGY, energy)].map(|(param, drawn)| {
+        let own = light.get_param(param);
+        light.set_param(param, drawn);
+        Bent { light: light.clone(), param, own, drawn }
+    })
+}
+
+/// Dropping it gives the light its own value back.
+struct Bent {
+    light: Gd<Light3D>,
+    param: Param,
+    own: f32,
+    drawn: f32,
+}
+
+impl Drop for Bent {
+    fn drop(&mut self) {
+        if self.light.is_instance_valid() && self.light.get_param(self.param) == self.drawn {
+            self.light.set_param(self.param, self.own);
+        }
+    }
+}
+
+fn mesh_of(node: &Gd<GeometryInstance3D>) -> Option<Gd<Mesh>> {
+    match_class! { node.clone(),
+        node @ MeshInstance3D => node.get_mesh(),
+        node @ CsgShape3D => node.get_meshes().get(1)?.try_to().ok(),
+        _ => None,
+    }
+}
+
+impl Lighting {
+    pub fn new(viewport: &Gd<Viewport>) -> Self {
+        let everything = descendants(viewport.clone().upcast(), true);
+        let arrivals = Rc::new(RefCell::new(Vec::from_iter(everything.map(|node| node.instance_id()))));
+        let heard = arrivals.clone();
+        let hear = move |arguments: &[&Variant]| {
+            heard.borrow_mut().extend(arguments[0].try_to::<Gd<Node3D>>().ok().map(|it| it.instance_id()))
+        };
+        let mut plain = StandardMaterial3D::new_gd();
+        plain.set_albedo(Color::from_rgb(0.6, 0.6, 0.6).linear_to_srgb());
+        plain.set_roughness(0.8);
+        plain.set_metallic(0.2);
+        let (lights, drawn, copies, turns) = Default::default();
+        let bent = Rc::new(RefCell::new(Vec::new()));
+        let finished = bent.clone();
+        let _listening = [
+            Connection::new(&viewport.get_tree(), "node_added", hear),
+            Connection::new(&RenderingServer::singleton(), "frame_post_draw", move |_| drop(finished.take())),
+        ];
+        Self { arrivals, _listening, bent, lights, drawn, copies, turns, plain: plain.upcast(), is_wrapped: false }
+    }
+
+    pub fn apply(&mut self, look: &Look, world: &Gd<World3D>) {
+        let is_toggled = std::mem::replace(&mut self.is_wrapped, look.half_lambert) != look.half_lambert;
+        let arrived = self.arrivals.take().into_iter().filter_map(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
+        let mut due = if is_toggled {
+            self.drawn.len()
+        } else {
+            self.drawn.len().min(NODES_PER_FRAME) * usize::from(self.is_wrapped)
+        };
+        for node in arrived.filter(|node| node.is_inside_tree() && node.get_world_3d().as_ref() == Some(world)) {
+            match_class! { node,
+                _ @ DirectionalLight3D => {},
+                light @ Light3D => self.lights.extend((!self.lights.contains(&light)).then_some(light)),
+                drawn @ GeometryInstance3D => {
+                    self.drawn.push_front(drawn);
+                    due += 1;
+                },
+            }
+        }
+        self.lights.retain(Gd::is_instance_valid);
+        drop(self.bent.take());
+        let law = |light: &Gd<Light3D>| look.falloff.power_law(light.get_param(Param::RANGE).into());
+        self.bent
+            .replace(self.lights.iter().filter_map(|light| Some(bend(light.clone(), law(light)?))).flatten().collect());
+        for _ in 0..due {
+            if let Some(node) = self.drawn.pop_front().filter(Gd::is_instance_valid) {
+                // One that has left the tree is heard of again if it comes back.
+                self.shade(&node, self.is_wrapped && node.is_inside_tree());
+                self.drawn.extend(node.is_inside_tree().then_some(node));
+            }
+        }
+        (0..MATERIALS_PER_FRAME).for_each(|_| self.copy_next_again());
+    }
+
+    fn shade(&mut self, node: &Gd<GeometryInstance3D>, wraps: bool) {
+        let (mut server, instance) = (RenderingServer::singleton(), node.get_instance());
+        if node.clone().try_cast::<MultiMeshInstance3D>().is_ok()
+            || !node.get(&format!("instance_shader_parameters/{UNIFORM}")).is_nil()
+        {
+            server.instance_geometry_set_shader_parameter(instance, UNIFORM, &wraps.to_variant());
+        }
+        let mut pick = |own: Option<Gd<Material>>, shown: Option<Gd<Material>>| {
+            let copy = wraps.then(|| self.backlit(shown)).flatten();
+            copy.or(own.map(|own| own.get_rid())).unwrap_or(Rid::Invalid)
+        };
+        if let Some(whole) = node.get_material_override() {
+            return server.instance_geometry_set_material_override(instance, pick(Some(whole.clone()), Some(whole)));
+        }
+        let (Some(mesh), overrides) = (mesh_of(node), node.clone().try_cast::<MeshInstance3D>().ok()) else { return };
+        for surface in 0..mesh.get_surface_count() {
+            let own = overrides.as_ref().filter(|it| surface < it.get_surface_override_material_count());
+            let own = own.and_then(|it| it.get_surface_override_material(surface));
+            server.instance_set_surface_override_material(
+                instance,
+                surface,
+                pick(own.clone(), own.or(mesh.surface_get_material(surface))),
+            );
+        }
+    }
+
+    /// `None` for a material that is unshaded, has a backlight of its own, or is a shader.
+    fn backlit(&mut self, material: Option<Gd<Material>>) -> Option<Rid> {
+        let material = material.map_or(Some(self.plain.clone()), |it| it.try_cast::<BaseMaterial3D>().ok())?;
+        if material.get_shading_mode() == ShadingMode::UNSHADED || material.get_feature(Feature::BACKLIGHT) {
+            return None;
+        }
+        let copy = self.copies.entry(material.instance_id()).or_insert_with(|| {
+            self.turns.push_back(material.instance_id());
+            let mut copy = material.duplicate_resource();
+            copy.set_feature(Feature::BACKLIGHT, true);
+            copy.set_backlight(Color::from_rgb(BACKLIGHT, BACKLIGHT, BACKLIGHT));
+            copy
+        });
+        Some(copy.get_rid())
+    }
+
+    fn copy_next_again(&mut self) {
+        let Some(id) = self.turns.pop_front() else { return };
+        let (Ok(material), Some(copy)) = (Gd::<BaseMaterial3D>::try_from_instance_id(id), self.copies.get_mut(&id))
+        else {
+            return drop(self.copies.remove(&id));
+        };
+        self.turns.push_back(id);
+        let names = material
+            .get_property_list()
+            .iter_shared()
+            .map(|property| property.at("name").to_string())
+            .collect::<Vec<_>>();
+        for name in names.iter().filter(|name| !name.starts_with("backlight") && !name.starts_with("resource_")) {
+            let value = material.get(name);
+            if copy.get(name) != value {
+                copy.set(name, &value);
+            }
+        }
+    }
+}
+
+impl Drop for Lighting {
+    fn drop(&mut self) {
+        drop(self.bent.take());
+        std::mem::take(&mut self.drawn)
+            .iter()
+            .filter(|node| node.is_instance_valid())
+            .for_each(|node| self.shade(node, false));
+    }
+}

@@ -1,0 +1,205 @@
+extends "res://case.gd"
+## The look, by its rendered pixels. Compatibility has no passes of ours, so only directions are checked there.
+
+const RAMP = [0.02, 0.05, 0.18, 0.5, 1.0, 1.9, 4.0, 16.0]
+const HABLE = [0.15, 0.5, 0.1, 0.2, 0.02, 0.3]
+
+var has_passes = RenderingServer.get_rendering_device() != null
+var environment = Environment.new()
+var world
+
+
+class Counter:
+	extends CompositorEffect
+	var calls = 0
+
+	func _render_callback(_stage, _data):
+		calls += 1
+
+
+func _ready():
+	world = _stage(make_peer_world())
+
+
+## A camera with a pixel to each centimetre.
+func _stage(staged):
+	var viewport = staged.get_parent()
+	var camera = Camera3D.new()
+	var holder = WorldEnvironment.new()
+	staged.player_scene = null
+	viewport.size = Vector2i(256, 256)
+	viewport.render_target_update_mode = SubViewport.UPDATE_ALWAYS
+	# Without it, Mobile keeps no light above 2.
+	viewport.use_hdr_2d = RenderingServer.get_current_rendering_method() == "mobile"
+	camera.set_orthogonal(2.56, 0.1, 20)
+	camera.position = Vector3(1.28, -1.28, 5)
+	environment.background_mode = Environment.BG_COLOR
+	environment.background_color = Color.BLACK
+	environment.ambient_light_source = Environment.AMBIENT_SOURCE_DISABLED
+	environment.tonemap_mode = Environment.TONE_MAPPER_FILMIC
+	holder.environment = environment
+	viewport.add_child(camera)
+	viewport.add_child(holder, true)
+	return staged
+
+
+func _patch(rect, light, parent = world):
+	var drawn = MeshInstance3D.new()
+	drawn.mesh = QuadMesh.new()
+	drawn.mesh.size = rect.size / 100.0
+	drawn.position = Vector3(rect.get_center().x, -rect.get_center().y, 0) / 100.0
+	var shader = Shader.new()
+	shader.code = """shader_type spatial; render_mode unshaded; uniform float glow;
+		void fragment() { ALBEDO = vec3(OUTPUT_IS_SRGB ? pow(glow, 1.0 / 2.2) : glow); }"""
+	drawn.material_override = ShaderMaterial.new()
+	drawn.material_override.shader = shader
+	drawn.material_override.set_shader_parameter("glow", light)
+	parent.add_child(drawn)
+	return drawn
+
+
+func _picture(line = "", shown = world):
+	check(shown.execute(line).ok, line)
+	await RenderingServer.frame_post_draw
+	return shown.get_viewport().get_texture().get_image()
+
+
+## From 0 to 1, in sRGB.
+func _shade(picture, x, y):
+	var color = picture.get_pixel(x, y)
+	return (color.linear_to_srgb() if picture.get_format() > Image.FORMAT_RGBA8 else color).g
+
+
+func _hable(x, k = HABLE):
+	return (x * (k[0] * x + k[2] * k[1]) + k[3] * k[4]) / (x * (k[0] * x + k[1]) + k[3] * k[5]) - k[4] / k[5]
+
+
+func _agx(x):
+	x = clampf((log(x) / log(2) + 12.47393) / 16.5, 0, 1)
+	var terms = [15.5, -40.14, 31.96, -6.868, 0.4298, 0.1191, -0.00232]
+	return terms.reduce(func(sum, term): return sum * x + term) ** 2.2
+
+
+func _neutral(x):
+	x -= x - 6.25 * x * x if x < 0.08 else 0.04
+	return x if x < 0.76 else 1 - 0.24 * 0.24 / (x + 0.24 - 0.76)
+
+
+func test_each_curve_gives_its_published_values():
+	var curves = {
+		"none": func(x): return x,
+		"reinhard": func(x): return x / (1 + x),
+		"hable": func(x): return _hable(x) / _hable(11.2),
+		"aces": func(x): return (x * (x + 0.0245786) - 0.000090537) / (x * (0.983729 * x + 0.432951) + 0.238081),
+		"agx": _agx,
+		"neutral": _neutral,
+		"reinhard; world.render.exposure 3": func(x): return 3 * x / (1 + 3 * x),
+		"hable; world.render.exposure 1; world.render.hableWhitePoint 2": func(x): return _hable(x) / _hable(2.0),
+	}
+	for published in [["hable", 0.067110, 0.713238], ["neutral", 0.14, 0.983256], ["aces", 0.105591, 0.909014]]:
+		near(curves[published[0]].call(0.18), published[1], 1e-5)
+		near(curves[published[0]].call(4.0), published[2], 1e-5)
+	for index in RAMP.size():
+		_patch(Rect2(32 * index, 0, 32, 256), RAMP[index])
+	var label = ColorRect.new()
+	label.size = Vector2(8, 8)
+	world.add_child(label)
+	for line in curves:
+		var picture = await _picture("world.render.tonemap " + line)
+		for index in RAMP.size():
+			var expected = Color(0, minf(curves[line].call(RAMP[index]), 1), 0).linear_to_srgb().g
+			near(_shade(picture, 32 * index + 16, 128), expected, 1.0 / 255 if has_passes else 0.14, line)
+		near(_shade(picture, 4, 4), 1, 1e-3, "the interface is not tonemapped")
+	equal(environment.tonemap_mode, Environment.TONE_MAPPER_FILMIC)
+
+
+func test_each_bloom_field_moves_the_glow_its_own_way():
+	_patch(Rect2(120, 120, 16, 16), 3.0)
+	var base = "reset world.render.bloomAnamorphic; world.render.tonemap none; world.render.bloom 1;"
+	base += "world.render.bloomIntensity 3; world.render.bloomThreshold 1; world.render.bloomSoftKnee 0;"
+	base += "world.render.bloomDiffusion 7; world.render."
+	var glow = func(line, x = 12, y = 0): return _shade(await _picture(base + line), 128 + x, 128 + y)
+	var usual = await glow.call("bloom 1")
+	check(usual > 0.1 and await glow.call("bloom 0") == 0)
+	check(await glow.call("bloomIntensity 6") > usual + 0.02)
+	check(await glow.call("bloomThreshold 2.5") < usual - 0.02)
+	equal(await glow.call("bloomThreshold 3.2"), 0.0)
+	check(await glow.call("bloomThreshold 3.2; world.render.bloomSoftKnee 1") > 0.02)
+	if has_passes:
+		check(await glow.call("bloomDiffusion 9", 40) > await glow.call("bloomDiffusion 7", 40) + 0.01)
+		check(await glow.call("bloomAnamorphic 1", 28) > await glow.call("bloomAnamorphic 1", 0, 28) + 0.02)
+		check(await glow.call("bloomAnamorphic -1", 28) < await glow.call("bloomAnamorphic -1", 0, 28) - 0.02)
+		world.get_viewport().size = Vector2i(512, 512)
+		near(_shade(await _picture(base + "bloom 1"), 280, 256), usual, 0.06, "after a resize")
+
+
+func test_one_bad_pixel_does_not_spread():
+	_patch(Rect2(64, 64, 1, 1), NAN)
+	_patch(Rect2(128, 64, 1, 1), INF)
+	_patch(Rect2(192, 64, 1, 1), 50000.0)
+	var picture = await _picture("look unity")
+	check(_shade(picture, 192, 64) > 0.8)
+	for x in [64, 128, 192]:
+		near(_shade(picture, x + 6, 64), 0, 2.0 / 255 if has_passes else 0.2)
+
+
+func test_the_games_own_effects_run_and_no_look_is_exactly_godots_picture():
+	var holder = world.get_viewport().get_node("WorldEnvironment")
+	var counter = Counter.new()
+	_patch(Rect2(0, 0, 128, 128), 0.5)
+	var before = await _picture()
+	for has_compositor in [false, true]:
+		if has_compositor:
+			holder.compositor = Compositor.new()
+			holder.compositor.compositor_effects = [counter]
+		check((await _picture("look filmic")).get_data() != before.get_data())
+		equal(counter.calls, int(has_compositor and has_passes))
+		check((await _picture("look neutral")).get_data() == before.get_data())
+	equal(holder.compositor.compositor_effects.size(), 1)
+
+
+func test_lighting_changes_standard_materials_and_maps_and_changes_back():
+	var map = SurefootMap.new()
+	map.path = "res://maps/test.ron"
+	map.transform = Transform3D(Basis(Vector3.RIGHT, PI / 2).scaled(Vector3.ONE * 0.04), Vector3(2.56, 0, 0))
+	var wall = _patch(Rect2(0, 0, 120, 256), 0)
+	var light = OmniLight3D.new()
+	wall.material_override = null
+	wall.mesh.material = StandardMaterial3D.new()
+	light.position = Vector3(1.28, -3, 0.5)
+	world.add_child(map)
+	world.add_child(light)
+	var shades = func(line):
+		var picture = await _picture(line)
+		return Vector2(_shade(picture, 100, 110), _shade(picture, 156, 110))
+	var plain = await shades.call("")
+	var wrapped = await shades.call("world.lighting.halfLambert 1")
+	var squared = await shades.call("world.lighting.halfLambert 0; world.lighting.falloff inverseSquare")
+	var source = await shades.call("world.lighting.falloff source")
+	for side in 2:
+		check(wrapped[side] > plain[side] + 0.04 and squared[side] < plain[side] - 0.04, str([plain, wrapped, squared]))
+		check(source[side] > plain[side] + 0.04, str(source))
+	near((await shades.call("look neutral")).distance_to(plain), 0, 1.5 / 255)
+	check(light.omni_attenuation == 1 and not wall.mesh.material.backlight_enabled)
+
+
+func test_two_clients_draw_differently_and_simulate_alike():
+	world.player_scene = PLAYER
+	var port = host(world)
+	var clients = []
+	for index in 2:
+		environment = Environment.new()
+		clients.append(_stage(make_peer_world()))
+		var bare = CharacterMover.new()
+		clients[index].player_scene = PackedScene.new()
+		clients[index].player_scene.pack(bare)
+		bare.free()
+		_patch(Rect2(0, 0, 256, 256), 0.5, clients[index])
+		await join(clients[index], port)
+	world.execute("world.render.tonemap none; players.%d.exposure 0.2" % clients[1].get_local_mover().player_id)
+	await until(func(): return clients[0].get_preference("world.render.tonemap") == "none")
+	await frames(5)
+	near(_shade(await _picture("", clients[0]), 9, 9), Color(0, 0.5, 0).linear_to_srgb().g, 0.02)
+	near(_shade(await _picture("", clients[1]), 9, 9), Color(0, 0.1, 0).linear_to_srgb().g, 0.02)
+	for id in world.get_players():
+		near(clients[0].get_player_mover(id).global_position, clients[1].get_player_mover(id).global_position)
