@@ -10,8 +10,9 @@ const REFRESH_SECONDS := 0.25
 ## Shows the player's own preferences rather than the server's.
 @export var local := false
 ## Names to leave out, in which * stands for any text.
-@export
-var omitted: PackedStringArray = ["client.scaleTrack*", "client.password", "client.view.stepSmoothM*", "client.render.*", "net.fake*"]
+@export var omitted: PackedStringArray = [
+	"client.scaleTrack*", "client.password", "client.view.stepSmoothM*", "client.render.*", "net.fake*"
+]
 
 var rows: Dictionary[String, Row] = {}
 var _since_refresh := INF

@@ -20,8 +20,12 @@ func _measure():
 	for turn in ROUNDS:
 		for kind in samples:
 			environment.glow_enabled = kind == "godot"
-			environment.tonemap_mode = Environment.TONE_MAPPER_ACES if kind == "godot" else Environment.TONE_MAPPER_LINEAR
-			world.execute("look neutral" + ("; world.render.tonemap aces; world.render.bloom 1" if kind == "ours" else ""))
+			environment.tonemap_mode = (
+				Environment.TONE_MAPPER_ACES if kind == "godot" else Environment.TONE_MAPPER_LINEAR
+			)
+			world.execute(
+				"look neutral" + ("; world.render.tonemap aces; world.render.bloom 1" if kind == "ours" else "")
+			)
 			await tools.frames(5)
 			var start = Time.get_ticks_usec()
 			await tools.frames(FRAMES)

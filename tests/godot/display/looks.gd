@@ -133,6 +133,20 @@ func test_each_bloom_field_moves_the_glow_its_own_way():
 		near(_shade(await _picture(base + "bloom 1"), 280, 256), usual, 0.06, "after a resize")
 
 
+func test_each_half_of_a_split_screen_has_the_look():
+	var second = SubViewport.new()
+	var camera = world.get_viewport().get_camera_3d().duplicate()
+	second.size = Vector2i(128, 64)
+	second.world_3d = world.get_world_3d()
+	second.render_target_update_mode = SubViewport.UPDATE_ALWAYS
+	second.add_child(camera)
+	add_child(second)
+	_patch(Rect2(0, 0, 256, 256), 1.0)
+	var first = _shade(await _picture("world.render.tonemap reinhard; world.render.bloom 1"), 128, 128)
+	near(_shade(second.get_texture().get_image(), 64, 32), first, 0.03)
+	near(first, Color(0, 0.5, 0).linear_to_srgb().g, 0.04)
+
+
 func test_one_bad_pixel_does_not_spread():
 	_patch(Rect2(64, 64, 1, 1), NAN)
 	_patch(Rect2(128, 64, 1, 1), INF)

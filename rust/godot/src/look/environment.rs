@@ -66,9 +66,10 @@ impl Patch {
             }
             if !has_own_passes && look.bloom_gain() > 0.0 {
                 let (levels, blend) = (PackedFloat32Array::from([1.0; 7]), EnvironmentGlowBlendMode::ADDITIVE);
-                let (gain, knee) =
-                    (4.0 * look.bloom_gain() as f32, (look.bloom_threshold * look.bloom_soft_knee) as f32);
-                let start = look.bloom_threshold as f32 - knee;
+                let gain = 4.0 * look.bloom_gain() as f32;
+                // This renderer's glow reads the picture in sRGB, and before the exposure.
+                let [start, end] = [1.0 - look.bloom_soft_knee, 1.0 + look.bloom_soft_knee]
+                    .map(|share| (share * look.bloom_threshold / look.exposure.max(1.0e-3)).powf(1.0 / 2.2) as f32);
                 server.environment_set_glow(
                     rid,
                     true,
@@ -79,7 +80,7 @@ impl Patch {
                     0.0,
                     blend,
                     start,
-                    2.0 * knee + 0.01,
+                    end - start + 0.01,
                     12.0,
                     0.0,
                     Rid::Invalid,

@@ -65,6 +65,13 @@ func _drive():
 	await _until("undo takes it back", func(): return settings.get("world.jumpHeight") == 1.143)
 
 	await _drag_water_handle(history)
+	var sky = func(): return EditorInterface.get_editor_viewport_3d().get_texture().get_image().get_pixel(200, 9).v
+	var usual_sky = sky.call()
+	await _type(dock, "look source; world.render.exposure 0.1")
+	await _until("the viewport previews the look", func(): return sky.call() < usual_sky - 0.1)
+	await _picture("look.png")
+	await _type(dock, "look neutral")
+	await _until("and is as it was without one", func(): return sky.call() == usual_sky)
 
 	DirAccess.remove_absolute("user://changed.txt")
 	# Saving the scene runs frames of its own, which must not happen inside a timer's signal.
