@@ -129,22 +129,6 @@ func add_mover(world, at = Vector3.ZERO):
 	return mover
 
 
-func add_water(parent, centre, size, preset = "lake", wave_height = 0.0):
-	var volume = WaterVolume.new()
-	volume.position = centre
-	volume.size = size
-	volume.preset = preset
-	volume.wave_height = wave_height
-	parent.add_child(volume, true)
-	return volume
-
-
-func add_field(world):
-	var field = WaterField.new()
-	world.add_child(field)
-	return field
-
-
 func add_settings(world):
 	var settings = WorldSettings.new()
 	world.add_child(settings)

@@ -1,7 +1,7 @@
 extends SceneTree
 ## A benchmark's Godot half. It reads the task that surefoot-bench wrote, and prints what _measure returns.
 
-var tools = preload("res://case.gd").new()
+var tools = preload("res://water_case.gd").new()
 var task = JSON.parse_string(FileAccess.get_file_as_string(OS.get_cmdline_user_args()[0]))
 
 

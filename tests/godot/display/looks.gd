@@ -144,7 +144,8 @@ func test_each_half_of_a_split_screen_has_the_look():
 	_patch(Rect2(0, 0, 256, 256), 1.0)
 	var first = _shade(await _picture("world.render.tonemap reinhard; world.render.bloom 1"), 128, 128)
 	near(_shade(second.get_texture().get_image(), 64, 32), first, 0.03)
-	near(first, Color(0, 0.5, 0).linear_to_srgb().g, 0.04)
+	await _picture("world.render.bloom 0")
+	near(_shade(second.get_texture().get_image(), 64, 32), Color(0, 0.5, 0).linear_to_srgb().g, 0.01)
 
 
 func test_one_bad_pixel_does_not_spread():

@@ -1,4 +1,4 @@
-extends "res://case.gd"
+extends "res://water_case.gd"
 ## Water, by its rendered pixels.
 
 var viewport = SubViewport.new()

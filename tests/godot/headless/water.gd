@@ -1,4 +1,4 @@
-extends "res://case.gd"
+extends "res://water_case.gd"
 ## Water and props from a game's nodes.
 
 const DRAFT = 30.0 / 490.0

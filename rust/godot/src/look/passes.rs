@@ -39,8 +39,8 @@ pub struct Passes {
 /// The size of each level of the bloom, and the share of the last one that counts.
 fn levels(screen: Vector2i, look: &Look) -> (Vec<Vector2i>, f32) {
     let stretch = Vector2::new(look.bloom_anamorphic.max(0.0) as f32, (-look.bloom_anamorphic).max(0.0) as f32);
-    let first = (screen.to_vector2() / (Vector2::splat(4.0) + 4.0 * stretch)).to_vector2i();
-    let count = ((screen.x.max(screen.y) as f32 / 4.0).log2() + look.bloom_diffusion as f32 - 10.0).max(1.0);
+    let first = (screen.to_vector2() / (Vector2::splat(2.0) + 2.0 * stretch)).to_vector2i();
+    let count = ((screen.x.max(screen.y) as f32 / 2.0).log2() + look.bloom_diffusion as f32 - 10.0).max(1.0);
     let size = |level: u32| Vector2i::new((first.x >> level).max(1), (first.y >> level).max(1));
     ((0..count.ceil() as u32).map(size).collect(), 1.0 - (count.ceil() - count))
 }
@@ -103,7 +103,7 @@ impl Passes {
             for (level, &target) in bloom.iter().enumerate() {
                 let (pass, source) =
                     level.checked_sub(1).map_or((Pass::Threshold, screen), |above| (Pass::Down, bloom[above]));
-                self.run(pass, &[source], target, step(sizes[level], if level == 0 { 0.25 } else { 0.5 }, 1.0));
+                self.run(pass, &[source], target, step(sizes[level], 0.5, 1.0));
             }
             for level in (1..bloom.len()).rev() {
                 self.run(Pass::Up, &[bloom[level]], bloom[level - 1], step(sizes[level], 0.5, share(level)));
