@@ -67,6 +67,8 @@ fn a_map_or_the_console_adopts_a_look() {
         assert_eq!(Look::named(slug).unwrap().iter().filter(|(_, value)| value.is_some()).count(), values.len());
     }
     assert_eq!(game.host().session.look(), look);
+    game.host().session.set_map("b", "b", &Map::parse(br#"(version: 1, look: "unity")"#).unwrap().settings);
+    assert_eq!(game.host().run("look"), "look = unity");
     assert_eq!(Map::parse(b"(version: 1,\nlook: \"sauce\")").unwrap_err().line, 2);
 }
 

@@ -9,7 +9,8 @@ use surefoot_sim::look::{LOOKS, Look};
 pub(super) fn slug_where(agrees: impl Fn(&String, Option<&Value>) -> bool) -> &'static str {
     let fits =
         |slug: &&str| Look::named(slug).is_ok_and(|all| all.iter().all(|(name, value)| agrees(name, value.as_ref())));
-    LOOKS.iter().map(|(slug, _)| *slug).find(fits).unwrap_or("custom")
+    // Neutral fits any world that is as its map made it, so it is tried last.
+    LOOKS.iter().map(|(slug, _)| *slug).rfind(fits).unwrap_or("custom")
 }
 
 /// A field that the look does not name goes back to the game's own value.
