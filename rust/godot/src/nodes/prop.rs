@@ -121,11 +121,12 @@ impl SurefootProp {
 
     /// Call when it has begun to be simulated.
     pub fn launch(mut this: Gd<Self>) {
-        let [velocity, spin] = std::mem::take(&mut this.bind_mut().launch).map(dvec3);
-        if let Some((runtime, turn)) = Self::world(&this).filter(|_| velocity != spin || spin != glam::DVec3::ZERO)
+        let launch = std::mem::take(&mut this.bind_mut().launch);
+        if launch != [Vector3::ZERO; 2]
+            && let Some((runtime, turn)) = Self::world(&this)
             && let Some(id) = runtime.prop_of(this.instance_id())
         {
-            let [velocity, spin] = [velocity, spin].map(|it| (turn.inverse() * it).as_vec3());
+            let [velocity, spin] = launch.map(|it| (turn.inverse() * dvec3(it)).as_vec3());
             for change in [PropChange::Velocity(velocity), PropChange::Spin(spin)] {
                 runtime.session.borrow_mut().change_prop(id, change);
             }
