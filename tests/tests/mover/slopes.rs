@@ -186,3 +186,17 @@ fn a_pawn_wedged_between_steep_slopes_can_walk_along_and_jump() {
     );
     assert_near!(highest(&walker.run(still(Buttons::JUMP), 1.0)) - bottom.y, 1.143, 5e-3);
 }
+
+#[test]
+fn the_top_corner_of_a_ramp_holds_a_pawn_on_every_side() {
+    for degrees in [15.0f64, 30.0] {
+        let corner = dvec3(2.0, 0.0, -2.0 * degrees.to_radians().cos()).with_y(2.0 * degrees.to_radians().sin());
+        let scene = Scene::slope(degrees, 4.0);
+        for bearing in (0..360).step_by(3).map(|bearing| f64::from(bearing).to_radians()) {
+            let above = corner + dvec3(0.32 * bearing.cos(), 0.03, 0.32 * bearing.sin());
+            let states = Walker::new(&scene, above).run(still(NONE), 1.0);
+            let rest = states[states.len() - 1];
+            assert!(rest.ground.is_some() && rest.position.with_y(above.y).distance(above) < 0.01, "{degrees}° at {bearing}");
+        }
+    }
+}

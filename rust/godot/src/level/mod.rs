@@ -72,6 +72,7 @@ pub struct Level {
     /// Sources whose tripwires are yet to be laid.
     unwired: Vec<InstanceId>,
     frame: u64,
+    frame_has_polled: bool,
     spawns_changed: bool,
     /// Counts the prop nodes that have been read or removed.
     pub prop_changes: u64,
@@ -133,7 +134,7 @@ impl Level {
         }
         let mut due: Vec<_> = due.iter().filter_map(|id| self.indices.get(id).copied()).collect();
         if poll != Poll::Not {
-            self.poll(changes, &mut due);
+            self.poll(changes, poll, &mut due);
         }
         let to_world = crate::convert::affine(world.get_global_transform()).inverse();
         due.into_iter().for_each(|index| self.check(index, &to_world, changes, &mut update.edits));
@@ -150,8 +151,10 @@ impl Level {
     }
 
     /// Appends the sources that are to be read in full.
-    fn poll(&mut self, changes: &Changes, due: &mut Vec<usize>) {
-        self.frame += 1;
+    fn poll(&mut self, changes: &Changes, poll: Poll, due: &mut Vec<usize>) {
+        // A game that steps once in each frame has no need of two rounds of checks in it.
+        let is_repeat = std::mem::replace(&mut self.frame_has_polled, poll == Poll::Frame) && poll == Poll::Step;
+        self.frame += u64::from(!is_repeat);
         let (count, moved) = (self.sources.len(), changes.moved.take());
         self.restless.retain(|id| self.sources[self.indices[id]].restless_until > self.frame);
         if count <= SMALL_LEVEL {
@@ -162,6 +165,9 @@ impl Level {
         let frame = self.frame as usize;
         let turn = |share: usize| (0..share).map(move |index| (index + share * frame) % count);
         due.extend(moved.iter().chain(&self.restless).filter_map(|id| self.indices.get(id)));
+        if is_repeat {
+            return;
+        }
         due.extend(turn(FULL_CHECKS));
         due.extend(
             self.waters

@@ -25,14 +25,8 @@ pub struct SurefootCamera {
 
 #[godot_api]
 impl ICamera3D for SurefootCamera {
-    // Unlike virtual methods, signals still arrive when a game's script extends the class. Unlike notifications, they
-    // cost nothing each time that it moves.
     fn init(base: Base<Camera3D>) -> Self {
-        let mut camera = base.to_init_gd();
-        for (signal, method) in [("ready", "_prepare"), ("tree_entered", "_attach"), ("tree_exiting", "_detach")] {
-            let callable = camera.callable(method);
-            camera.connect(signal, &callable);
-        }
+        super::hear(base.to_init_gd(), &[("ready", "_prepare"), ("tree_entered", "_attach"), ("tree_exiting", "_detach")]);
         Self { capture_mouse: true, link: None, listener: None, was_local: false, unscaled_near: 0.0, base }
     }
 

@@ -2,7 +2,6 @@ use super::mover_link::{Link, SharedLink};
 use crate::convert::{describe, dvec3, vector3};
 use glam::{DVec3, dvec2};
 use godot::classes::node::PhysicsInterpolationMode;
-use godot::classes::notify::Node3DNotification;
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{AnimatableBody3D, CapsuleShape3D, IAnimatableBody3D, PhysicsServer3D};
 use godot::global::Error;
@@ -53,6 +52,7 @@ impl IAnimatableBody3D for CharacterMover {
         // The world places it on every frame, and neither of these may move it again.
         body.set_sync_to_physics(false);
         body.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
+        super::hear(body, &[("tree_entered", "_attach"), ("tree_exiting", "_detach")]);
         Self {
             read_device_input: PhantomVar::default(),
             velocity: PhantomVar::default(),
@@ -64,20 +64,6 @@ impl IAnimatableBody3D for CharacterMover {
             link: SharedLink::default(),
             capsule: None,
             base,
-        }
-    }
-
-    // A notification, unlike `enter_tree`, still arrives when a game's script extends the class.
-    fn on_notification(&mut self, what: Node3DNotification) {
-        match what {
-            Node3DNotification::ENTER_TREE => {
-                let mut link = self.link.borrow_mut();
-                (link.in_tree, link.entered_tree) = (true, true);
-                drop(link);
-                self.fit_capsule();
-            }
-            Node3DNotification::EXIT_TREE => self.link.borrow_mut().in_tree = false,
-            _ => {}
         }
     }
 }
@@ -237,6 +223,19 @@ impl CharacterMover {
     #[func]
     fn get_hull_height(&self) -> f64 {
         self.appearance().height
+    }
+
+    #[func(rename = _attach)]
+    fn attach(&mut self) {
+        let mut link = self.link.borrow_mut();
+        (link.in_tree, link.entered_tree) = (true, true);
+        drop(link);
+        self.fit_capsule();
+    }
+
+    #[func(rename = _detach)]
+    fn detach(&self) {
+        self.link.borrow_mut().in_tree = false;
     }
 
     #[func]

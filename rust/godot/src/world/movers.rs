@@ -38,7 +38,7 @@ pub struct Placement {
 
 impl Placement {
     pub fn apply(mut self) {
-        if self.node.is_instance_valid() && self.node.is_inside_tree() {
+        if self.link.borrow().in_tree {
             self.node.set_global_transform(self.transform);
             self.link.borrow_mut().placed = Some(self.node.get_transform());
             if self.leapt {

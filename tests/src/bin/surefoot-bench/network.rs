@@ -61,16 +61,17 @@ pub fn run() -> Result<()> {
     let show = |name: &str, players: usize, lag: u32, [down, up, ms, speed]: [f64; 4], note: String| {
         println!("{name:24} {players:7} {lag:6} {down:7.2} {up:6.2} {ms:7.3} {speed:6.2}  {note}");
     };
-    // The two take turns, and the median by time counts.
-    let rounds = (0..3).map(|_| Ok([measure("synchronized", 8, 0)?, measure("predicted", 8, 0)?]));
+    // The three take turns, and the median by time counts.
+    let rounds = (0..3).map(|_| Ok([measure("synchronized", 8, 0)?, measure("predicted", 8, 0)?, measure("bare", 8, 0)?]));
     let mut rounds = rounds.collect::<Result<Vec<_>>>()?;
-    let [peer, own] = [0, 1].map(|side| {
+    let [peer, own, bare] = [0, 1, 2].map(|side| {
         rounds.sort_by(|a, b| a[side][2].total_cmp(&b[side][2]));
         rounds[1][side]
     });
     let targets = |[down, up, ..]: [f64; 4], most| {
         format!("down {most}: {}, up 2.1: {}", verdict(down <= most), verdict(up <= 2.1))
     };
+    show("Packets alone", 8, 0, bare, String::new());
     show("MultiplayerSynchronizer", 8, 0, peer, String::new());
     show("Surefoot", 8, 0, own, format!("{}, half its time: {}", targets(own, 5.0), verdict(own[2] <= peer[2] / 2.0)));
     show("Surefoot", 8, 100, measure("predicted", 8, 100)?, String::new());
