@@ -136,6 +136,8 @@ func test_each_bloom_field_moves_the_glow_its_own_way():
 func test_each_half_of_a_split_screen_has_the_look():
 	var second = SubViewport.new()
 	var camera = world.get_viewport().get_camera_3d().duplicate()
+	camera.environment = environment.duplicate()
+	camera.compositor = Compositor.new()
 	second.size = Vector2i(128, 64)
 	second.world_3d = world.get_world_3d()
 	second.render_target_update_mode = SubViewport.UPDATE_ALWAYS
@@ -196,6 +198,34 @@ func test_lighting_changes_standard_materials_and_maps_and_changes_back():
 		check(source[side] > plain[side] + 0.04, str(source))
 	near((await shades.call("look neutral")).distance_to(plain), 0, 1.5 / 255)
 	check(light.omni_attenuation == 1 and not wall.mesh.material.backlight_enabled)
+
+
+func test_half_lambert_reaches_grids_and_multimeshes():
+	var wall = _patch(Rect2(0, 0, 120, 256), 0)
+	var grid = GridMap.new()
+	var many = MultiMeshInstance3D.new()
+	var light = OmniLight3D.new()
+	wall.hide()
+	grid.mesh_library = MeshLibrary.new()
+	grid.mesh_library.create_item(0)
+	grid.mesh_library.set_item_mesh(0, wall.mesh.duplicate())
+	grid.set_cell_item(Vector3i.ZERO, 0)
+	grid.position = wall.position - Vector3.ONE
+	many.multimesh = MultiMesh.new()
+	many.multimesh.transform_format = MultiMesh.TRANSFORM_3D
+	many.multimesh.mesh = wall.mesh.duplicate()
+	many.multimesh.instance_count = 1
+	many.multimesh.set_instance_transform(0, wall.transform.translated(Vector3(1.36, 0, 0)))
+	light.position = Vector3(1.28, -3, 0.5)
+	for node in [grid, many, light]:
+		world.add_child(node)
+	await frames(2)
+	var plain = await _picture()
+	var wrapped = await _picture("world.lighting.halfLambert 1")
+	var back = await _picture("look neutral")
+	for x in [100, 156]:
+		check(_shade(wrapped, x, 110) > _shade(plain, x, 110) + 0.04 and _shade(plain, x, 110) > 0)
+		near(_shade(back, x, 110), _shade(plain, x, 110), 1.5 / 255)
 
 
 func test_two_clients_draw_differently_and_simulate_alike():

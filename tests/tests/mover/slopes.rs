@@ -196,7 +196,10 @@ fn the_top_corner_of_a_ramp_holds_a_pawn_on_every_side() {
             let above = corner + dvec3(0.32 * bearing.cos(), 0.03, 0.32 * bearing.sin());
             let states = Walker::new(&scene, above).run(still(NONE), 1.0);
             let rest = states[states.len() - 1];
-            assert!(rest.ground.is_some() && rest.position.with_y(above.y).distance(above) < 0.01, "{degrees}° at {bearing}");
+            assert!(
+                rest.ground.is_some() && rest.position.with_y(above.y).distance(above) < 0.01,
+                "{degrees}° at {bearing}"
+            );
         }
     }
 }

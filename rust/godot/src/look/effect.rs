@@ -3,7 +3,8 @@
 use super::passes::Passes;
 use godot::classes::compositor_effect::EffectCallbackType;
 use godot::classes::{
-    Compositor, CompositorEffect, ICompositorEffect, RenderData, RenderingServer, Viewport, World3D, WorldEnvironment,
+    Camera3D, Compositor, CompositorEffect, ICompositorEffect, RenderData, RenderingServer, Viewport, World3D,
+    WorldEnvironment,
 };
 use godot::prelude::*;
 use surefoot_sim::look::Look;
@@ -60,11 +61,11 @@ impl Hook {
         Self { effect, own: Compositor::new_gd(), world: None, extended: Vec::new() }
     }
 
-    pub fn attach(&mut self, look: &Look, viewport: &Gd<Viewport>, world: &Gd<World3D>) {
+    pub fn attach(&mut self, look: &Look, viewport: &Gd<Viewport>, world: &Gd<World3D>, cameras: &[Gd<Camera3D>]) {
         self.effect.bind_mut().look = look.clone();
         let shared = compositor_of(world, viewport);
-        let cameras = viewport.get_camera_3d().and_then(|camera| camera.get_compositor());
-        let targets: Vec<_> = cameras.into_iter().chain(shared.clone().or(Some(self.own.clone()))).collect();
+        let cameras = cameras.iter().filter_map(|camera| camera.get_compositor());
+        let targets: Vec<_> = cameras.chain(shared.clone().or(Some(self.own.clone()))).collect();
         if targets != self.extended {
             self.extended.iter().for_each(|compositor| tell_effects(compositor, None));
         }

@@ -1,7 +1,7 @@
 //! Turns Godot's own curve off where ours replaces it. Without a rendering device, sets the nearest that Godot has.
 
 use godot::classes::rendering_server::{EnvironmentGlowBlendMode, EnvironmentToneMapper as Curve};
-use godot::classes::{Environment, RenderingServer, Viewport, World3D};
+use godot::classes::{Camera3D, Environment, RenderingServer, World3D};
 use godot::prelude::*;
 use surefoot_sim::look::{Look, Tonemap};
 
@@ -43,11 +43,11 @@ impl Patch {
         self.world == *world
     }
 
-    pub fn apply(&mut self, look: &Look, viewport: &Gd<Viewport>, has_own_passes: bool) {
-        let own = viewport.get_camera_3d().and_then(|camera| camera.get_environment());
+    pub fn apply(&mut self, look: &Look, cameras: &[Gd<Camera3D>], has_own_passes: bool) {
+        let own = cameras.iter().filter_map(|camera| camera.get_environment());
         let shared = self.world.get_environment().or(self.world.get_fallback_environment());
         let shared = shared.or((!has_own_passes).then(|| self.fallback.clone()));
-        let targets: Vec<_> = own.into_iter().chain(shared).collect();
+        let targets: Vec<_> = own.chain(shared).collect();
         if targets != self.patched || *look != self.look {
             self.undo();
             (self.patched, self.look) = (targets, look.clone());

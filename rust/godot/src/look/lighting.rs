@@ -4,8 +4,9 @@ use crate::level::{Connection, descendants};
 use godot::classes::base_material_3d::{Feature, ShadingMode};
 use godot::classes::light_3d::Param;
 use godot::classes::{
-    BaseMaterial3D, CsgShape3D, DirectionalLight3D, GeometryInstance3D, Light3D, Material, Mesh, MeshInstance3D,
-    MultiMeshInstance3D, RenderingServer, StandardMaterial3D, Viewport, World3D,
+    BaseMaterial3D, ClassDb, CpuParticles3D, CsgShape3D, DirectionalLight3D, GeometryInstance3D, GpuParticles3D,
+    GridMap, Light3D, Material, Mesh, MeshInstance3D, MeshLibrary, MultiMeshInstance3D, RenderingServer,
+    StandardMaterial3D, Viewport, World3D,
 };
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -27,12 +28,14 @@ pub struct Lighting {
     _listening: [Connection; 2],
     bent: Rc<RefCell<Vec<Bent>>>,
     lights: Vec<Gd<Light3D>>,
-    drawn: VecDeque<Gd<GeometryInstance3D>>,
+    drawn: VecDeque<Gd<Node3D>>,
     /// The backlit copy of each material in use, and their turns to be copied again.
     copies: FxHashMap<InstanceId, Gd<BaseMaterial3D>>,
     turns: VecDeque<InstanceId>,
     /// For surfaces that have no material.
     plain: Gd<BaseMaterial3D>,
+    /// The properties that a copy takes from its material.
+    copied: Vec<StringName>,
     is_wrapped: bool,
 }
 
@@ -70,6 +73,20 @@ fn mesh_of(node: &Gd<GeometryInstance3D>) -> Option<Gd<Mesh>> {
     }
 }
 
+/// The meshes of a node that draws many copies, and so has no material slot for each surface.
+fn repeated_meshes(node: &Gd<Node3D>) -> Vec<Gd<Mesh>> {
+    match_class! { node.clone(),
+        node @ MultiMeshInstance3D => node.get_multimesh().and_then(|it| it.get_mesh()).into_iter().collect(),
+        node @ CpuParticles3D => node.get_mesh().into_iter().collect(),
+        node @ GpuParticles3D => (0..node.get_draw_passes()).filter_map(|pass| node.get_draw_pass_mesh(pass)).collect(),
+        node @ GridMap => {
+            let items = |all: &Gd<MeshLibrary>| all.get_item_list().as_slice().iter().filter_map(|&item| all.get_item_mesh(item)).collect();
+            node.get_mesh_library().as_ref().map(items).unwrap_or_default()
+        },
+        _ => Vec::new(),
+    }
+}
+
 impl Lighting {
     pub fn new(viewport: &Gd<Viewport>) -> Self {
         let everything = descendants(viewport.clone().upcast(), true);
@@ -89,7 +106,23 @@ impl Lighting {
             Connection::new(&viewport.get_tree(), "node_added", hear),
             Connection::new(&RenderingServer::singleton(), "frame_post_draw", move |_| drop(finished.take())),
         ];
-        Self { arrivals, _listening, bent, lights, drawn, copies, turns, plain: plain.upcast(), is_wrapped: false }
+        let properties = ClassDb::singleton().class_get_property_list_ex("BaseMaterial3D").no_inheritance(true).done();
+        let names = properties.iter_shared().map(|property| property.at("name").to_string());
+        let names =
+            names.filter(|name| !name.starts_with("backlight")).chain(["next_pass".into(), "render_priority".into()]);
+        let copied = names.map(|name| StringName::from(&name)).collect();
+        Self {
+            copied,
+            arrivals,
+            _listening,
+            bent,
+            lights,
+            drawn,
+            copies,
+            turns,
+            plain: plain.upcast(),
+            is_wrapped: false,
+        }
     }
 
     pub fn apply(&mut self, look: &Look, world: &Gd<World3D>) {
@@ -104,7 +137,7 @@ impl Lighting {
             match_class! { node,
                 _ @ DirectionalLight3D => {},
                 light @ Light3D => self.lights.extend((!self.lights.contains(&light)).then_some(light)),
-                drawn @ GeometryInstance3D => {
+                drawn => if drawn.is_class("GeometryInstance3D") || drawn.is_class("GridMap") {
                     self.drawn.push_front(drawn);
                     due += 1;
                 },
@@ -125,19 +158,27 @@ impl Lighting {
         (0..MATERIALS_PER_FRAME).for_each(|_| self.copy_next_again());
     }
 
-    fn shade(&mut self, node: &Gd<GeometryInstance3D>, wraps: bool) {
+    fn shade(&mut self, node: &Gd<Node3D>, wraps: bool) {
+        for mesh in repeated_meshes(node) {
+            for surface in 0..mesh.get_surface_count() {
+                let own = mesh.surface_get_material(surface);
+                RenderingServer::singleton().mesh_surface_set_material(
+                    mesh.get_rid(),
+                    surface,
+                    self.pick(own.clone(), own, wraps),
+                );
+            }
+        }
+        let Ok(node) = &node.clone().try_cast::<GeometryInstance3D>() else { return };
         let (mut server, instance) = (RenderingServer::singleton(), node.get_instance());
         if node.clone().try_cast::<MultiMeshInstance3D>().is_ok()
             || !node.get(&format!("instance_shader_parameters/{UNIFORM}")).is_nil()
         {
             server.instance_geometry_set_shader_parameter(instance, UNIFORM, &wraps.to_variant());
         }
-        let mut pick = |own: Option<Gd<Material>>, shown: Option<Gd<Material>>| {
-            let copy = wraps.then(|| self.backlit(shown)).flatten();
-            copy.or(own.map(|own| own.get_rid())).unwrap_or(Rid::Invalid)
-        };
         if let Some(whole) = node.get_material_override() {
-            return server.instance_geometry_set_material_override(instance, pick(Some(whole.clone()), Some(whole)));
+            return server
+                .instance_geometry_set_material_override(instance, self.pick(Some(whole.clone()), Some(whole), wraps));
         }
         let (Some(mesh), overrides) = (mesh_of(node), node.clone().try_cast::<MeshInstance3D>().ok()) else { return };
         for surface in 0..mesh.get_surface_count() {
@@ -146,9 +187,15 @@ impl Lighting {
             server.instance_set_surface_override_material(
                 instance,
                 surface,
-                pick(own.clone(), own.or(mesh.surface_get_material(surface))),
+                self.pick(own.clone(), own.or(mesh.surface_get_material(surface)), wraps),
             );
         }
+    }
+
+    /// What to put in a slot that holds `own`, on a surface that shows `shown`.
+    fn pick(&mut self, own: Option<Gd<Material>>, shown: Option<Gd<Material>>, wraps: bool) -> Rid {
+        let copy = wraps.then(|| self.backlit(shown)).flatten();
+        copy.or(own.map(|own| own.get_rid())).unwrap_or(Rid::Invalid)
     }
 
     /// `None` for a material that is unshaded, has a backlight of its own, or is a shader.
@@ -174,12 +221,7 @@ impl Lighting {
             return drop(self.copies.remove(&id));
         };
         self.turns.push_back(id);
-        let names = material
-            .get_property_list()
-            .iter_shared()
-            .map(|property| property.at("name").to_string())
-            .collect::<Vec<_>>();
-        for name in names.iter().filter(|name| !name.starts_with("backlight") && !name.starts_with("resource_")) {
+        for name in &self.copied {
             let value = material.get(name);
             if copy.get(name) != value {
                 copy.set(name, &value);

@@ -7,7 +7,7 @@ mod passes;
 
 use effect::Hook;
 use environment::Patch;
-use godot::classes::{RenderingServer, Viewport};
+use godot::classes::{Camera3D, RenderingServer, Viewport, World3D};
 use godot::prelude::*;
 use lighting::Lighting;
 use surefoot_sim::look::{Falloff, Look, Tonemap};
@@ -21,6 +21,14 @@ pub struct Presenter {
     lighting: Option<Lighting>,
 }
 
+/// One for each view of `world`, as in a split screen.
+fn cameras_in(world: &Gd<World3D>, viewport: &Gd<Viewport>) -> Vec<Gd<Camera3D>> {
+    // Godot lists every viewport in this group.
+    let viewports = viewport.get_tree().get_nodes_in_group("_viewports");
+    let cameras = viewports.iter_shared().filter_map(|node| node.try_cast::<Viewport>().ok()?.get_camera_3d());
+    cameras.filter(|camera| camera.get_world_3d().as_ref() == Some(world)).collect()
+}
+
 impl Presenter {
     /// Call before each frame, since the game may have changed its environment, compositor or lights.
     pub fn show(&mut self, viewport: &Gd<Viewport>) {
@@ -31,15 +39,16 @@ impl Presenter {
             self.hook.iter_mut().for_each(Hook::detach);
             return (self.patch, self.lighting) = (None, None);
         };
+        let cameras = cameras_in(&world, viewport);
         let has_device = RenderingServer::singleton().get_rendering_device().is_some();
         if has_passes && has_device {
-            self.hook.get_or_insert_with(Hook::new).attach(look, viewport, &world);
+            self.hook.get_or_insert_with(Hook::new).attach(look, viewport, &world, &cameras);
         } else {
             self.hook.iter_mut().for_each(Hook::detach);
         }
         self.patch.take_if(|patch| !has_passes || !patch.is_for(&world));
         if has_passes {
-            self.patch.get_or_insert_with(|| Patch::new(&world)).apply(look, viewport, has_device);
+            self.patch.get_or_insert_with(|| Patch::new(&world)).apply(look, &cameras, has_device);
         }
         self.lighting.take_if(|_| !has_lighting);
         if has_lighting {

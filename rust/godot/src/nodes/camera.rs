@@ -26,7 +26,10 @@ pub struct SurefootCamera {
 #[godot_api]
 impl ICamera3D for SurefootCamera {
     fn init(base: Base<Camera3D>) -> Self {
-        super::hear(base.to_init_gd(), &[("ready", "_prepare"), ("tree_entered", "_attach"), ("tree_exiting", "_detach")]);
+        super::hear(
+            base.to_init_gd(),
+            &[("ready", "_prepare"), ("tree_entered", "_attach"), ("tree_exiting", "_detach")],
+        );
         Self { capture_mouse: true, link: None, listener: None, was_local: false, unscaled_near: 0.0, base }
     }
 

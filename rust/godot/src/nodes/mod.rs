@@ -40,7 +40,7 @@ pub fn in_editor() -> bool {
 /// Connects a node's signals to its own methods. Unlike virtual methods, signals still arrive when a game's script extends
 /// the class. Unlike notifications, they cost nothing each time that the node moves.
 fn hear<T: Inherits<Object>>(node: Gd<T>, methods: &[(&str, &str)]) {
- let mut node = node.upcast::<Object>();
+    let mut node = node.upcast::<Object>();
     for &(signal, method) in methods {
         let callable = node.callable(method);
         // The editor keeps a node when it reloads this library.

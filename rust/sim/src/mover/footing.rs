@@ -69,7 +69,11 @@ impl Mover<'_> {
         let over = inside.or_else(|| if walkable { None } else { self.walkable_beside(hit, outward * -far) });
         // At a corner, or on an edge that slopes, the face can lie to one side of where those two look.
         let aside = |side: f64| (side * outward.cross(DVec3::Y) - 0.6 * outward) * near;
-        let inside = if over.is_some() { inside } else { [1.0, -1.0].into_iter().find_map(|side| self.walkable_beside(hit, aside(side))) };
+        let inside = if over.is_some() {
+            inside
+        } else {
+            [1.0, -1.0].into_iter().find_map(|side| self.walkable_beside(hit, aside(side)))
+        };
         let top = inside.or(over);
         if let Some(top) = top {
             let centre = hit.point + hit.normal * radius;

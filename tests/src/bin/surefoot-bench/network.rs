@@ -62,7 +62,8 @@ pub fn run() -> Result<()> {
         println!("{name:24} {players:7} {lag:6} {down:7.2} {up:6.2} {ms:7.3} {speed:6.2}  {note}");
     };
     // The three take turns, and the median by time counts.
-    let rounds = (0..3).map(|_| Ok([measure("synchronized", 8, 0)?, measure("predicted", 8, 0)?, measure("bare", 8, 0)?]));
+    let rounds =
+        (0..3).map(|_| Ok([measure("synchronized", 8, 0)?, measure("predicted", 8, 0)?, measure("bare", 8, 0)?]));
     let mut rounds = rounds.collect::<Result<Vec<_>>>()?;
     let [peer, own, bare] = [0, 1, 2].map(|side| {
         rounds.sort_by(|a, b| a[side][2].total_cmp(&b[side][2]));
