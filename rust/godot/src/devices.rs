@@ -1,5 +1,6 @@
 //! Keyboard, mouse and gamepad, through the project's input actions or else our own.
 
+use crate::nodes::mover_link::Link;
 use glam::{DVec2, dvec2};
 use godot::classes::{
     Input, InputEvent, InputEventJoypadButton, InputEventJoypadMotion, InputEventKey, InputEventMouseButton, InputMap,
@@ -9,7 +10,7 @@ use godot::global::{JoyAxis, JoyButton, Key, MouseButton};
 use godot::prelude::*;
 use std::collections::BTreeMap;
 use surefoot_session::{ClientPrefs, Controls};
-use surefoot_sim::mover::Buttons;
+use surefoot_sim::mover::{Buttons, MAX_AXES};
 
 enum Binding {
     Key(Key),
@@ -166,6 +167,9 @@ pub struct Reading {
     tapped: Buttons,
     /// Yaw and pitch, in radians.
     turn: DVec2,
+    axes: [f64; MAX_AXES],
+    /// The devices were the game's to read.
+    is_live: bool,
 }
 
 impl Reading {
@@ -190,7 +194,30 @@ impl Reading {
             held: buttons(&|action| input.is_action_pressed(action)),
             tapped: buttons(&|action| input.is_action_just_pressed(action)),
             turn: -dvec2(degrees.x, if prefs.invert { -degrees.y } else { degrees.y }).map(f64::to_radians),
+            axes: Default::default(),
+            is_live: true,
         }
+    }
+
+    /// With a mover's own buttons and axes. A name that is no action is left to scripts.
+    pub fn for_mover(mut self, link: &Link) -> Self {
+        if !self.is_live || link.buttons.len() + link.axes.len() == 0 {
+            return self;
+        }
+        let (input, map) = (Input::singleton(), InputMap::singleton());
+        for (name, button) in link.game_buttons().filter(|(name, _)| map.has_action(*name)) {
+            self.held.set(button, input.is_action_pressed(name));
+            self.tapped.set(button, input.is_action_just_pressed(name));
+        }
+        let strength = |name: &str| if map.has_action(name) { f64::from(input.get_action_strength(name)) } else { 0.0 };
+        for (axis, name) in self.axes.iter_mut().zip(&link.axes) {
+            *axis = strength(name) + strength(&format!("{name}_positive")) - strength(&format!("{name}_negative"));
+        }
+        self
+    }
+
+    pub fn has_tapped(&self, button: Buttons) -> bool {
+        self.tapped.contains(button)
     }
 
     /// Passes on only what has changed since `last`, so that idle devices leave a script's input alone.
@@ -199,12 +226,11 @@ impl Reading {
         if self.movement != last.movement {
             controls.movement = self.movement;
         }
-        if !self.tapped.is_empty() {
-            controls.hold(self.held - self.tapped);
-            controls.hold(self.held | self.tapped);
-        }
-        if self.held != last.held || !self.tapped.is_empty() {
-            controls.hold(self.held);
-        }
+        (0..MAX_AXES)
+            .filter(|&axis| self.axes[axis] != last.axes[axis])
+            .for_each(|axis| controls.axes[axis] = self.axes[axis]);
+        let changed = (self.held ^ last.held) | self.tapped;
+        let held = (controls.held() - changed) | (self.held & changed);
+        [held - self.tapped, held | self.tapped, held].into_iter().for_each(|buttons| controls.hold(buttons));
     }
 }

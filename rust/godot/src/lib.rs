@@ -7,6 +7,7 @@ mod editor;
 mod entry;
 mod errors;
 mod files;
+mod game;
 mod level;
 mod listings;
 mod log;

@@ -1,5 +1,6 @@
 //! A pawn that this peer simulates, and how any pawn is drawn.
 
+use crate::game::{Acting, SharedState};
 use crate::{Controls, Event, PawnId};
 use glam::DVec3;
 use std::collections::VecDeque;
@@ -17,6 +18,8 @@ pub struct Appearance {
     pub yaw: f64,
     pub pitch: f64,
     pub scale: f64,
+    /// A remote pawn's is always 1.
+    pub speed_scale: f64,
     pub radius: f64,
     pub height: f64,
     pub eye_height: f64,
@@ -41,6 +44,7 @@ pub(crate) struct Body {
     lag: [EyeLag; 2],
     report: StepReport,
     announced: Cues,
+    pub game: SharedState,
 }
 
 impl Body {
@@ -55,6 +59,7 @@ impl Body {
             lag: Default::default(),
             report: StepReport::default(),
             announced: state.cues,
+            game: SharedState::default(),
         }
     }
 
@@ -81,6 +86,33 @@ impl Body {
             events.extend(self.state.cues.since(&self.announced).map(|cue| Event::Cue(id, cue)));
             self.announced = self.state.cues;
         }
+    }
+
+    /// Returns false, and changes nothing, if the result is not valid.
+    pub fn change_state(&mut self, change: impl FnOnce(&mut PawnState)) -> bool {
+        let mut state = self.state;
+        change(&mut state);
+        if state.is_valid() {
+            self.state = state;
+        }
+        state.is_valid()
+    }
+
+    /// Without the smoothing that only some peers have, so that a script finds the same on all.
+    pub fn exactly(&self, rules: &Rules) -> Appearance {
+        let (state, eye_height) = (&self.state, rules.hull(self.state.scale).eye_height(self.state.crouched));
+        Appearance {
+            yaw: state.yaw.radians(),
+            pitch: state.pitch.radians(),
+            eye_height,
+            view_offset: 0.0,
+            ..self.appearance(rules, 1.0)
+        }
+    }
+
+    pub fn acting(&self, input: Input, rules: &Rules) -> Acting {
+        let appearance = Appearance { yaw: input.yaw.radians(), pitch: input.pitch.radians(), ..self.exactly(rules) };
+        Acting { input, appearance, teleports: self.state.teleports }
     }
 
     /// Call when the state has been teleported: nothing is smoothed across that, and the view turns as asked.
@@ -124,6 +156,7 @@ impl Body {
             yaw,
             pitch,
             scale: state.scale,
+            speed_scale: state.speed_scale,
             radius: hull.radius,
             height: hull.height(state.crouched),
             eye_height: between(eye(previous, &self.lag[0]), eye(state, &self.lag[1])),

@@ -2,6 +2,7 @@
 
 use crate::console::Console;
 use crate::diagnostics::{FakeLink, Meter};
+use crate::game::{Hitboxes, News};
 use crate::identity::digest;
 use crate::protocol::Packet;
 use crate::{Event, Identity, PlayerId, Settings, Stats};
@@ -23,14 +24,18 @@ pub(crate) struct Common {
     pub console: Console,
     pub identity: Identity,
     pub events: VecDeque<Event>,
+    pub news: Vec<News>,
+    pub hitboxes: Hitboxes,
     pub outbox: VecDeque<Transmit>,
     pub stats: Stats,
     pub meter: Meter,
     pub fake: FakeLink,
     /// Real seconds since the world was made.
     pub now: f64,
+    pub frame_seconds: f64,
+    pub era: u64,
     /// Secret, and what nonces and challenges are made from.
-    entropy: [u8; 32],
+    pub entropy: [u8; 32],
 }
 
 impl Common {
@@ -47,6 +52,10 @@ impl Common {
             meter: Meter::default(),
             fake: FakeLink::new(xxhash_rust::xxh3::xxh3_64(&digest(&[b"fake", &entropy]))),
             now: 0.0,
+            frame_seconds: 0.0,
+            era: 0,
+            news: Vec::new(),
+            hitboxes: Hitboxes::default(),
             entropy,
         }
     }

@@ -1,12 +1,14 @@
 use glam::DVec2;
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
-use surefoot_sim::mover::{Buttons, Input};
+use surefoot_sim::mover::{Buttons, Input, MAX_AXES};
 
 /// What a local player or script is holding between ticks. Angles are in radians.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Controls {
     /// As from Godot's `Input.get_vector`: (0, -1) is forward.
     pub movement: DVec2,
+    /// The game's own.
+    pub axes: [f64; MAX_AXES],
     yaw: f64,
     pitch: f64,
     held: Buttons,
@@ -39,13 +41,18 @@ impl Controls {
         self.held = buttons;
     }
 
+    pub fn held(&self) -> Buttons {
+        self.held
+    }
+
     /// The input for one tick. Every press reaches a tick as a press, once.
     pub(crate) fn sample(&mut self) -> Input {
         // A button that was released and pressed again shows as up for this tick, and its press waits for the next.
         let pressed_again = self.pressed & self.sampled;
         self.sampled = (self.held | self.pressed) - pressed_again;
         self.pressed = pressed_again;
-        Input::new(self.movement, self.yaw, self.pitch, self.sampled)
+        let axes = self.axes.map(|axis| (axis / Input::AXIS_STEP).round() as i32);
+        Input { axes, ..Input::new(self.movement, self.yaw, self.pitch, self.sampled) }
     }
 }
 

@@ -48,3 +48,13 @@ pub const INTERRUPTION_SECONDS: f64 = 1.0;
 pub const MAX_SILENCE_SECONDS: f64 = 30.0;
 /// A recording's size in bytes: a day of 32 players.
 pub const MAX_RECORDING_BYTES: usize = 1 << 30;
+/// Entities in one world, apart from pawns.
+pub const MAX_ENTITIES: usize = surefoot_wire::MAX_ROWS;
+/// Shared variables of one pawn or entity.
+pub const MAX_VALUES: usize = 256;
+/// One shared variable, or an effect's data, in bytes.
+pub const MAX_VALUE_BYTES: usize = 16 << 10;
+/// Live entities that one pawn has spawned in its ticks.
+pub const MAX_PREDICTED_SPAWNS: usize = 256;
+/// A pawn's variables with those of its spawns, in bytes.
+pub const MAX_GAME_STATE_BYTES: usize = 32 << 10;

@@ -4,6 +4,7 @@
 //! sections in `Start`, so their fields may come and go. Any other change to an entry needs a new version, and a way to
 //! read the old.
 
+use crate::game::News;
 use crate::{PawnId, PawnInfo, PlayerId};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,8 @@ pub enum Entry {
         hash: u32,
     },
     End,
+    /// What the game did with its entities. No script runs in a playback.
+    News(Vec<News>),
 }
 
 pub fn header() -> Vec<u8> {

@@ -26,6 +26,7 @@ macro_rules! either {
         }
     };
 }
+pub(crate) use either;
 
 impl Session {
     /// An offline world with no level and no players. `entropy` must be secret and random.
@@ -94,7 +95,9 @@ impl Session {
     }
 
     fn close(&mut self) -> (Common, Place) {
-        either!(std::mem::replace(self, Session::new(Registry::default(), [0; 32])), role => role.close())
+        let (common, place) =
+            either!(std::mem::replace(self, Session::new(Registry::default(), [0; 32])), role => role.close());
+        (Common { era: common.era + 1, news: Vec::new(), hitboxes: Default::default(), ..common }, place)
     }
 
     pub(crate) fn common(&self) -> &Common {
@@ -118,7 +121,7 @@ impl Session {
         }
     }
 
-    fn receive_held(&mut self, until: f64) {
+    pub(crate) fn receive_held(&mut self, until: f64) {
         while let Some(packet) = self.common_mut().fake.incoming.poll(until) {
             self.receive(packet.to, &packet.bytes);
         }
@@ -154,19 +157,6 @@ impl Session {
         self.server_mut().into_iter().for_each(|server| server.handle_disconnect(peer));
     }
 
-    /// Lets `seconds` of real time pass: runs the ticks that fall due, and queues the packets that follow.
-    pub fn advance(&mut self, seconds: f64) {
-        let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
-        let now = self.common().now + seconds;
-        self.common_mut().now = now;
-        self.receive_held(now);
-        either!(self, role => role.advance(seconds));
-        let common = self.common_mut();
-        common.outbox.extend(std::iter::from_fn(|| common.fake.outgoing.poll(now)));
-        self.advance_playback(seconds);
-        self.sample_figures();
-    }
-
     pub fn poll_transmit(&mut self) -> Option<Transmit> {
         self.common_mut().outbox.pop_front()
     }
@@ -196,6 +186,11 @@ impl Session {
         self.common_mut().identity = identity;
     }
 
+    /// Counts its changes between server and client. No entity outlives one.
+    pub fn era(&self) -> u64 {
+        self.common().era
+    }
+
     pub fn stats(&self) -> Stats {
         self.common().stats
     }
@@ -209,7 +204,8 @@ impl Session {
         either!(self, role => role.tick())
     }
 
-    pub(crate) fn fraction(&self) -> f64 {
+    /// How far the drawn frame is from the previous tick to the latest, from 0 to 1.
+    pub fn fraction(&self) -> f64 {
         either!(self, role => role.fraction())
     }
 

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use surefoot_prefs::{Group, Registry, Value, preferences};
+use surefoot_sim::Tick;
 use surefoot_sim::look::Look;
-use surefoot_sim::mover::{MAX_SCALE, MIN_SCALE, MoveRules, Rules};
+use surefoot_sim::mover::{Input, MAX_SCALE, MIN_SCALE, MoveRules, Rules};
 use surefoot_sim::props::PushRules;
 use surefoot_sim::view::StepSmoothing;
 use surefoot_sim::water::FloatRules;
@@ -44,6 +45,8 @@ preferences! {
         snapshot_rate: i64 = 60, "server.snapshotRate" [5.0..=240.0, "Hz"] REPLICATED | PERSISTED;
         /// How far each second the server follows where a client says it is, instead of correcting it. It does not scale.
         forgiveness: f64 = 0.0, "server.forgivenessRadiusAt0" [0.0..=10.0, "m"] REPLICATED | PERSISTED;
+        /// How far back the server looks for what a player aimed at. It has to cover the round trip and about 0.1 s more. 0 turns it off.
+        lag_compensation: f64 = 0.5, "server.lagCompensation" [0.0..=1.0, "s"] REPLICATED | PERSISTED;
         /// The path of the map in play.
         map: String = String::new(), "server.map" REPLICATED | INTERNAL;
 
@@ -96,6 +99,10 @@ preferences! {
         "Camera" =>
         /// The first-person camera's vertical field of view.
         field_of_view: f64 = 75.0, "client.view.fov" [30.0..=130.0, "°"] OPTION;
+
+        "Effects" =>
+        /// The most effects that are shown at once. Past that, the oldest goes.
+        max_effects: i64 = 256, "client.effects.max" [1.0..=4096.0, ""] OPTION;
     }
 }
 
@@ -200,6 +207,16 @@ impl Settings {
     /// Ticks in a real second.
     pub fn pace(&self) -> f64 {
         self.server.tick_rate as f64 * self.world.time_scale
+    }
+
+    /// In ticks.
+    pub(crate) fn longest_rewind(&self) -> f64 {
+        self.server.lag_compensation * self.pace()
+    }
+
+    /// The tick at which an input for `tick` finds the others.
+    pub(crate) fn view_time(&self, tick: Tick, input: &Input) -> f64 {
+        tick.0 as f64 - (f64::from(input.view_lag) * Input::VIEW_LAG_STEP).min(self.longest_rewind())
     }
 
     /// The world's rules with one player's overrides laid over them.

@@ -1,4 +1,4 @@
-//! Smooths the height of the drawn eye over stairs and crouches. It reads the simulation and never writes it.
+//! Smooths the drawn eye over stairs and crouches, and the drawn body's turns. It reads the simulation and never writes it.
 
 use crate::mover::{PawnState, Rules, StepReport};
 use glam::Vec3Swizzles;
@@ -63,4 +63,11 @@ impl EyeLag {
         };
         Self { step, crouch }
     }
+}
+
+/// The yaw of a body that has been turning toward `wanted` for `seconds`. Angles are in radians.
+pub fn turned_toward(facing: f64, wanted: f64, seconds: f64) -> f64 {
+    use std::f64::consts::{PI, TAU};
+    const HALF_LIFE_SECONDS: f64 = 0.05;
+    wanted + ((facing - wanted + PI).rem_euclid(TAU) - PI) * libm::exp2(-seconds / HALF_LIFE_SECONDS)
 }

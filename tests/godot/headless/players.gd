@@ -116,7 +116,7 @@ func test_the_callback_chooses_scene_and_place():
 	scene.pack(bare)
 	bare.free()
 	world.player_scene = PLAYER
-	world.other_player_scenes = [scene]
+	world.spawnable_scenes = [scene]
 	world.spawn_callback = func(id): return {"scene": scene, "position": Vector3(id, 0, 7), "yaw": 2}
 	var first = world.get_local_mover()
 	equal([first.get_child_count(), first.global_position], [0, Vector3(1, 0, 7)])

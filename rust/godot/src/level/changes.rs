@@ -1,6 +1,6 @@
 //! News of the scene that arrives by signal, kept until the world next looks.
 
-use godot::classes::{CollisionPolygon3D, CollisionShape3D};
+use super::source::Kind;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
@@ -91,6 +91,31 @@ struct Lists {
     removed: Vec<InstanceId>,
     added: Vec<InstanceId>,
     flagged: Vec<InstanceId>,
+    game_nodes: Vec<InstanceId>,
+}
+
+/// Who has to hear of a node, going by its class.
+#[derive(Clone, Copy)]
+enum Interest {
+    Level,
+    Shape,
+    Game,
+    None,
+}
+
+impl Interest {
+    fn of(node: &Gd<Node>) -> Self {
+        match () {
+            () if Kind::of(node).is_some() || node.is_class("CharacterMover") => Self::Level,
+            () if is_shape(node) => Self::Shape,
+            () if node.is_class("SurefootActor") || node.is_class("SurefootTrigger") => Self::Game,
+            () => Self::None,
+        }
+    }
+}
+
+fn is_shape(node: &Node) -> bool {
+    node.is_class("CollisionShape3D") || node.is_class("CollisionPolygon3D")
 }
 
 #[derive(Default)]
@@ -105,27 +130,31 @@ pub struct Changes {
 
 /// The body that `node` gives a shape to, if it is that kind of node.
 fn body_of(node: &Gd<Node>) -> Option<Gd<Node>> {
-    let is_shape =
-        node.clone().try_cast::<CollisionShape3D>().is_ok() || node.clone().try_cast::<CollisionPolygon3D>().is_ok();
-    node.get_parent().filter(|_| is_shape)
+    node.get_parent().filter(|_| is_shape(node))
 }
 
 impl Changes {
     /// Starts listening for nodes that enter or leave the tree.
     pub fn listen(&self, tree: &Gd<SceneTree>) {
-        let listen = |signal, list: fn(&mut Lists) -> &mut Vec<InstanceId>| {
-            let lists = self.lists.clone();
+        let listen = |signal, has_entered: bool| {
+            // Each test of a class is slow, and a game may add thousands of nodes in a frame.
+            let (lists, mut interests) = (self.lists.clone(), FxHashMap::default());
             Connection::new(tree, signal, move |arguments| {
-                let node = arguments.first().and_then(|node| node.try_to::<Gd<Node3D>>().ok());
-                let body = node.as_ref().and_then(|node| body_of(&node.clone().upcast()));
-                let mut lists = lists.borrow_mut();
-                list(&mut lists).extend(node.map(|node| node.instance_id()));
-                // A body that gains or loses a shape is read again, like a new one.
-                lists.added.extend(body.map(|body| body.instance_id()));
+                let Some(node) = arguments.first().and_then(|node| node.try_to::<Gd<Object>>().ok()) else { return };
+                let (id, mut lists) = (node.instance_id_unchecked(), lists.borrow_mut());
+                match *interests.entry(node.get_class()).or_insert_with(|| Interest::of(&node.clone().cast())) {
+                    Interest::Level if has_entered => lists.added.push(id),
+                    Interest::Level => lists.removed.push(id),
+                    // A body that gains or loses a shape is read again, like a new one.
+                    Interest::Shape => {
+                        lists.added.extend(node.cast::<Node>().get_parent().map(|body| body.instance_id()))
+                    }
+                    Interest::Game if has_entered => lists.game_nodes.push(id),
+                    Interest::Game | Interest::None => {}
+                }
             })
         };
-        *self.connections.borrow_mut() =
-            vec![listen("node_added", |it| &mut it.added), listen("node_removed", |it| &mut it.removed)];
+        *self.connections.borrow_mut() = vec![listen("node_added", true), listen("node_removed", false)];
     }
 
     pub fn stop_listening(&self) {
@@ -152,8 +181,8 @@ impl Changes {
     }
 
     pub fn has_news(&self) -> bool {
-        let Lists { removed, added, flagged } = &*self.lists.borrow();
-        removed.len() + added.len() + flagged.len() > 0
+        let Lists { removed, added, flagged, game_nodes } = &*self.lists.borrow();
+        removed.len() + added.len() + flagged.len() + game_nodes.len() > 0
     }
 
     pub fn has_flagged(&self) -> bool {
@@ -170,7 +199,12 @@ impl Changes {
 
     /// The nodes removed, added and flagged since the last call.
     pub(super) fn take(&self) -> (Vec<InstanceId>, Vec<InstanceId>, Vec<InstanceId>) {
-        let Lists { removed, added, flagged } = self.lists.take();
-        (removed, added, flagged)
+        let Lists { removed, added, flagged, .. } = &mut *self.lists.borrow_mut();
+        (std::mem::take(removed), std::mem::take(added), std::mem::take(flagged))
+    }
+
+    /// The actors and triggers that have entered the tree since the last call.
+    pub fn take_game_nodes(&self) -> Vec<InstanceId> {
+        std::mem::take(&mut self.lists.borrow_mut().game_nodes)
     }
 }

@@ -63,6 +63,8 @@ pub struct Level {
     sources: Vec<Source>,
     indices: FxHashMap<InstanceId, usize>,
     paths: FxHashSet<String>,
+    /// The source of each collider.
+    owners: FxHashMap<ColliderId, InstanceId>,
     restless: BTreeSet<InstanceId>,
     platforms: BTreeSet<InstanceId>,
     waters: Vec<InstanceId>,
@@ -220,6 +222,7 @@ impl Level {
             self.waters.retain(|water| *water != id);
         }
         self.spawns_changed |= !source.folded.spawns.is_empty();
+        source.folded.colliders.iter().for_each(|collider| _ = self.owners.remove(&collider.id));
         edits.extend(source.folded.colliders.iter().map(|collider| Edit::Remove(collider.id)));
     }
 
@@ -238,7 +241,15 @@ impl Level {
         let source = &mut self.sources[index];
         self.spawns_changed |= folded.spawns != source.folded.spawns;
         self.prop_changes += u64::from(source.kind == Kind::Prop);
+        let first = edits.len();
         source.replace(folded, edits);
+        for edit in &edits[first..] {
+            match edit {
+                Edit::Put(collider) => _ = self.owners.insert(collider.id, source.id),
+                Edit::Remove(id) => _ = self.owners.remove(id),
+                Edit::Move(..) => {}
+            }
+        }
         source.restless_until = if is_new { 1 } else { self.frame + RESTLESS_FRAMES };
         self.restless.extend((!is_new).then_some(source.id));
         if source.folded.platform.is_some() {
@@ -254,6 +265,10 @@ impl Level {
         let mut sources: Vec<_> = self.sources.iter().filter(has_spawns).collect();
         sources.sort_by(|a, b| a.node.is_greater_than(&b.node).cmp(&b.node.is_greater_than(&a.node)));
         sources.iter().flat_map(|source| source.folded.spawns.iter().copied()).collect()
+    }
+
+    pub fn node_of(&self, collider: ColliderId) -> Option<Gd<Node3D>> {
+        Gd::try_from_instance_id(*self.owners.get(&collider)?).ok()
     }
 
     /// The map node that the `map` command loads into, and whose rules apply.

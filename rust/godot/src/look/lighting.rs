@@ -17,8 +17,8 @@ use surefoot_sim::look::Look;
 
 /// A shader that has this instance uniform does half-Lambert shading itself.
 const UNIFORM: &str = "half_lambert";
-/// Half-Lambert's light at a right angle, 0.25, in sRGB. Godot's backlight adds it where Lambert's gives none.
-const BACKLIGHT: f32 = 0.537;
+/// Half-Lambert's light at a right angle. Godot's backlight adds it where Lambert's gives none.
+const BACKLIGHT: f32 = 0.25;
 /// Godot tells nobody when a material changes, so each frame copies this many again, and looks at this many nodes.
 const MATERIALS_PER_FRAME: usize = 1;
 const NODES_PER_FRAME: usize = 32;
@@ -36,6 +36,8 @@ pub struct Lighting {
     plain: Gd<BaseMaterial3D>,
     /// The properties that a copy takes from its material.
     copied: Vec<StringName>,
+    /// Those that games fade and scroll, which it takes on every frame.
+    animated: [StringName; 4],
     is_wrapped: bool,
 }
 
@@ -61,6 +63,15 @@ impl Drop for Bent {
     fn drop(&mut self) {
         if self.light.is_instance_valid() && self.light.get_param(self.param) == self.drawn {
             self.light.set_param(self.param, self.own);
+        }
+    }
+}
+
+fn copy_properties(material: &Gd<BaseMaterial3D>, copy: &mut Gd<BaseMaterial3D>, names: &[StringName]) {
+    for name in names {
+        let value = material.get(name);
+        if copy.get(name) != value {
+            copy.set(name, &value);
         }
     }
 }
@@ -112,6 +123,7 @@ impl Lighting {
             names.filter(|name| !name.starts_with("backlight")).chain(["next_pass".into(), "render_priority".into()]);
         let copied = names.map(|name| StringName::from(&name)).collect();
         Self {
+            animated: ["albedo_color", "emission", "emission_energy_multiplier", "uv1_offset"].map(StringName::from),
             copied,
             arrivals,
             _listening,
@@ -155,6 +167,7 @@ impl Lighting {
                 self.drawn.extend(node.is_inside_tree().then_some(node));
             }
         }
+        self.copy_animated();
         (0..MATERIALS_PER_FRAME).for_each(|_| self.copy_next_again());
     }
 
@@ -208,10 +221,21 @@ impl Lighting {
             self.turns.push_back(material.instance_id());
             let mut copy = material.duplicate_resource();
             copy.set_feature(Feature::BACKLIGHT, true);
-            copy.set_backlight(Color::from_rgb(BACKLIGHT, BACKLIGHT, BACKLIGHT));
+            // Compatibility takes this colour as it is.
+            let (light, is_srgb) = (
+                Color::from_rgb(BACKLIGHT, BACKLIGHT, BACKLIGHT),
+                RenderingServer::singleton().get_rendering_device().is_some(),
+            );
+            copy.set_backlight(if is_srgb { light.linear_to_srgb() } else { light });
             copy
         });
         Some(copy.get_rid())
+    }
+
+    fn copy_animated(&mut self) {
+        for (&id, copy) in &mut self.copies {
+            Gd::try_from_instance_id(id).inspect(|material| copy_properties(material, copy, &self.animated)).ok();
+        }
     }
 
     fn copy_next_again(&mut self) {
@@ -221,12 +245,7 @@ impl Lighting {
             return drop(self.copies.remove(&id));
         };
         self.turns.push_back(id);
-        for name in &self.copied {
-            let value = material.get(name);
-            if copy.get(name) != value {
-                copy.set(name, &value);
-            }
-        }
+        copy_properties(&material, copy, &self.copied);
     }
 }
 

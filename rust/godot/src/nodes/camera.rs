@@ -1,11 +1,12 @@
 use super::mover::{CharacterMover, eye_transform};
 use super::mover_link::SharedLink;
+use super::orbit::Orbit;
 use godot::classes::input::MouseMode;
 use godot::classes::node::InternalMode;
 use godot::classes::{AudioListener3D, Camera3D, ICamera3D, Input, InputEvent, InputEventMouseButton};
 use godot::prelude::*;
 
-/// A first-person camera. Make it a child of a `CharacterMover`: it follows the eyes, smooths steps and becomes
+/// A first-person or orbiting camera. Make it a child of a `CharacterMover`: it follows the eyes, smooths steps and becomes
 /// current when that mover is the local player's.
 #[derive(GodotClass)]
 #[class(base = Camera3D)]
@@ -14,6 +15,10 @@ pub struct SurefootCamera {
     #[export]
     capture_mouse: bool,
 
+    /// Where it sits from the eyes, in the aim's axes: z is how far behind. A wall pushes it in. Zero is first person.
+    #[export]
+    orbit_offset: Vector3,
+    orbit: Orbit,
     link: Option<SharedLink>,
     /// It stays at the true eyes, so that smoothing the view moves no sound.
     listener: Option<Gd<AudioListener3D>>,
@@ -30,7 +35,16 @@ impl ICamera3D for SurefootCamera {
             base.to_init_gd(),
             &[("ready", "_prepare"), ("tree_entered", "_attach"), ("tree_exiting", "_detach")],
         );
-        Self { capture_mouse: true, link: None, listener: None, was_local: false, unscaled_near: 0.0, base }
+        Self {
+            capture_mouse: true,
+            orbit_offset: Vector3::ZERO,
+            orbit: Orbit::default(),
+            link: None,
+            listener: None,
+            was_local: false,
+            unscaled_near: 0.0,
+            base,
+        }
     }
 
     fn unhandled_input(&mut self, event: Gd<InputEvent>) {
@@ -99,7 +113,22 @@ impl SurefootCamera {
             (link.appearance, link.is_local, link.field_of_view)
         };
         self.set_local(is_local);
-        let view = eye_transform(&appearance, appearance.view_offset);
+        let mut view = eye_transform(&appearance, appearance.view_offset);
+        let mover = (self.orbit_offset != Vector3::ZERO)
+            .then(|| self.base().get_parent()?.try_cast::<CharacterMover>().ok())
+            .flatten();
+        if let Some(mover) = mover.filter(|mover| mover.is_inside_tree()) {
+            let (reach, body) =
+                (view.basis * self.orbit_offset * appearance.scale as f32, mover.get_global_transform());
+            view.origin += reach
+                * self.orbit.share(
+                    &mover.clone().upcast::<Node>(),
+                    body * view.origin,
+                    body.basis * reach,
+                    appearance.scale,
+                    mover.get_collision_mask(),
+                );
+        }
         self.base_mut().set_transform(view);
         let near = self.unscaled_near * appearance.scale as f32;
         if self.base().get_near() != near {

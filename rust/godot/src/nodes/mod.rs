@@ -1,21 +1,29 @@
 //! The classes that a game builds with, other than the world itself.
 
+pub mod actor;
 mod buoyancy;
 pub mod camera;
 pub mod command;
 mod dedicated;
+pub mod hitbox;
 pub mod loose;
 pub mod map;
 pub mod map_scene;
 pub mod mover;
+mod mover_game;
 pub mod mover_link;
+mod orbit;
 pub mod platform;
 pub mod preference;
 pub mod prop;
 pub mod settings;
+mod solid;
 pub mod spawn;
+mod spectator;
 pub mod stand_in;
 pub mod surface;
+pub mod tick;
+pub mod trigger;
 mod water_field;
 pub mod water_material;
 pub mod water_volume;

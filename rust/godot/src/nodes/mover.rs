@@ -1,14 +1,14 @@
-use super::mover_link::{Link, SharedLink};
+use super::mover_link::{Link, MAX_BUTTONS, SharedLink};
 use crate::convert::{describe, dvec3, vector3};
 use glam::{DVec3, dvec2};
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
-use godot::classes::{AnimatableBody3D, CapsuleShape3D, IAnimatableBody3D, PhysicsServer3D};
+use godot::classes::{AnimatableBody3D, CapsuleShape3D, IAnimatableBody3D, PhysicsServer3D, ProjectSettings};
 use godot::global::Error;
 use godot::prelude::*;
 use surefoot_session::Appearance;
 use surefoot_sim::level::WORLD_EXTENT;
-use surefoot_sim::mover::{Buttons, MAX_SCALE, MIN_SCALE};
+use surefoot_sim::mover::{Buttons, MAX_AXES, MAX_SCALE, MAX_SPEED_SCALE, MIN_SCALE};
 
 /// A pawn that a `SurefootWorld` moves, with its origin at the feet.
 ///
@@ -20,19 +20,35 @@ pub struct CharacterMover {
     #[export]
     #[var(get = reads_device_input, set = set_read_device_input)]
     read_device_input: PhantomVar<bool>,
-    /// In m/s. On the ground it is level, and relative to the platform underfoot. Only the server can set it.
+    /// In m/s. On the ground it is level, and relative to the platform underfoot. Only the server, or its own `_tick`, can set it.
     #[var(get = get_velocity, set = set_velocity)]
     velocity: PhantomVar<Vector3>,
-    /// A frozen pawn can look around, but neither moves nor falls. Only the server can set it.
+    /// A frozen pawn can look around, but neither moves nor falls. Only the server, or its own `_tick`, can set it.
     #[var(get = is_frozen, set = set_frozen)]
     frozen: PhantomVar<bool>,
-    /// Whether it flies through everything. Only the server can set it.
+    /// Whether it flies through everything. Only the server, or its own `_tick`, can set it.
     #[var(get = is_noclip, set = set_noclip)]
     noclip: PhantomVar<bool>,
     /// Its size, within `server.playerScale.min` and `max`. It grows only where it fits. Only the server can set it.
     #[export(range = (0.01, 100.0, 0.01, exp))]
     #[var(get = get_body_scale, set = set_body_scale)]
     body_scale: PhantomVar<f64>,
+    /// Multiplies its walking, swimming and climbing speeds. Only the server, or its own `_tick`, can set it.
+    #[var(get = get_speed_scale, set = set_speed_scale)]
+    speed_scale: PhantomVar<f64>,
+    /// Names for up to 29 buttons of the game's own. One that is also an action in the Input Map follows that.
+    #[export]
+    #[var(set = set_buttons)]
+    buttons: PackedStringArray,
+    /// Names for up to 8 numbers that its player sends. One follows the strength of the action of its name, or that of
+    /// `NAME_positive` less that of `NAME_negative`.
+    #[export]
+    #[var(set = set_axes)]
+    axes: PackedStringArray,
+    /// Makes `get_facing` follow the way that it moves, as in a third-person game, and not its aim.
+    #[export]
+    #[var(set = set_faces_movement)]
+    faces_movement: bool,
     /// The peer id of its player, or 0 if it is nobody's.
     #[var(get = get_player_id, no_set)]
     player_id: PhantomVar<i64>,
@@ -59,6 +75,10 @@ impl IAnimatableBody3D for CharacterMover {
             frozen: PhantomVar::default(),
             noclip: PhantomVar::default(),
             body_scale: PhantomVar::default(),
+            speed_scale: PhantomVar::default(),
+            buttons: PackedStringArray::new(),
+            axes: PackedStringArray::new(),
+            faces_movement: false,
             player_id: PhantomVar::default(),
             player_name: PhantomVar::default(),
             link: SharedLink::default(),
@@ -117,12 +137,14 @@ impl CharacterMover {
             self.refuse("set_input", "its arguments must be finite", Error::ERR_INVALID_PARAMETER);
             return;
         }
-        let (mut link, buttons) = (self.link.borrow_mut(), Buttons::from_bits_retain(buttons as u32));
+        let mut link = self.link.borrow_mut();
+        let buttons = Buttons::from_bits_retain(buttons as u32) | link.held;
         let down = link.requests.input.map_or(buttons, |input| input.4 | buttons);
         link.requests.input = Some((dvec2(movement.x.into(), movement.y.into()), yaw, pitch, buttons, down));
     }
 
-    /// Puts it at rest at a global position, and turns its player's view to `yaw` if that is given. Server only.
+    /// Puts it at rest at a global position, and turns its player's view to `yaw` if that is given. Only the
+    /// server, or its own `_tick`, can do it.
     #[func(gd_self)]
     fn teleport(mut this: Gd<Self>, position: Vector3, #[opt(default = f64::NAN)] yaw: f64) -> Error {
         let result = this.bind().request(
@@ -152,7 +174,8 @@ impl CharacterMover {
         })
     }
 
-    /// Adds `change` to its velocity, in m/s. An upward one lifts it off the ground. Server only.
+    /// Adds `change` to its velocity, in m/s. An upward one lifts it off the ground. Only the server, or its own
+    /// `_tick`, can do it.
     #[func]
     fn apply_impulse(&self, change: Vector3) -> Error {
         let velocity = self.global_velocity() + dvec3(change);
@@ -291,6 +314,35 @@ impl CharacterMover {
     }
 
     #[func]
+    fn get_speed_scale(&self) -> f64 {
+        self.link.borrow().requests.speed_scale.unwrap_or(self.appearance().speed_scale)
+    }
+
+    #[func]
+    fn set_speed_scale(&self, scale: f64) {
+        self.request("speed_scale", DVec3::splat(scale), |link| {
+            link.requests.speed_scale = Some(scale.clamp(0.0, MAX_SPEED_SCALE))
+        });
+    }
+
+    #[func]
+    fn set_buttons(&mut self, names: PackedStringArray) {
+        self.link.borrow_mut().buttons = self.at_most("buttons", &names, MAX_BUTTONS);
+        self.buttons = names;
+    }
+
+    #[func]
+    fn set_axes(&mut self, names: PackedStringArray) {
+        self.link.borrow_mut().axes = self.at_most("axes", &names, MAX_AXES);
+        self.axes = names;
+    }
+
+    #[func]
+    fn set_faces_movement(&mut self, enabled: bool) {
+        (self.faces_movement, self.link.borrow_mut().faces_movement) = (enabled, enabled);
+    }
+
+    #[func]
     fn get_player_id(&self) -> i64 {
         self.link.borrow().player_id.into()
     }
@@ -319,14 +371,36 @@ impl CharacterMover {
 
     /// Records a change of state for the world to make, if `numbers` are in range and this peer may make it.
     fn request(&self, what: &str, numbers: DVec3, record: impl FnOnce(&mut Link)) -> Error {
-        if self.link.borrow().on_client {
-            self.refuse(what, "only the server can change a mover; ask it with an RPC", Error::ERR_UNAUTHORIZED)
+        let (on_client, in_turn, is_local) = {
+            let link = self.link.borrow();
+            (link.on_client, link.in_turn, link.is_local)
+        };
+        if on_client && !in_turn {
+            self.refuse(
+                what,
+                "only the server can change a mover, or the _tick of a SurefootActor below it",
+                Error::ERR_UNAUTHORIZED,
+            )
+        } else if on_client && !is_local {
+            // The same script does it on the server.
+            Error::ERR_UNAUTHORIZED
         } else if !numbers.abs().cmple(DVec3::splat(WORLD_EXTENT)).all() {
             self.refuse(what, &format!("it takes finite numbers up to {WORLD_EXTENT}"), Error::ERR_INVALID_PARAMETER)
         } else {
             record(&mut self.link.borrow_mut());
             Error::OK
         }
+    }
+
+    fn at_most(&self, what: &str, names: &PackedStringArray, limit: usize) -> Vec<String> {
+        if names.len() > limit {
+            self.refuse(
+                &format!("\"{}\"", names[limit]),
+                &format!("a mover has at most {limit} {what}"),
+                Error::ERR_INVALID_PARAMETER,
+            );
+        }
+        names.as_slice().iter().take(limit).map(GString::to_string).collect()
     }
 
     fn refuse(&self, what: &str, cause: &str, error: Error) -> Error {
@@ -339,7 +413,12 @@ impl CharacterMover {
         let (mut physics, body) = (PhysicsServer3D::singleton(), this.get_rid());
         physics.body_set_mode(body, BodyMode::STATIC);
         physics.body_set_state(body, BodyState::TRANSFORM, &this.get_global_transform().to_variant());
-        physics.body_set_mode(body, BodyMode::KINEMATIC);
+        // Jolt's areas see a static body too, and it has no step to run while every body is one.
+        if ProjectSettings::singleton().get_setting_with_override("physics/3d/physics_engine").to_string()
+            != "Jolt Physics"
+        {
+            physics.body_set_mode(body, BodyMode::KINEMATIC);
+        }
     }
 
     /// Hides a placed mover that stands for no pawn, or shows it again.

@@ -161,9 +161,7 @@ impl SurefootProp {
 
     fn change(this: &Gd<Self>, change: impl FnOnce(&dyn Fn(Vector3) -> Vec3) -> PropChange) -> Error {
         let changed = Self::world(this).and_then(|(runtime, turn)| {
-            if runtime.changes.has_news() {
-                runtime.catch_up();
-            }
+            runtime.catch_up_with_arrivals();
             let (id, change) =
                 (runtime.prop_of(this.instance_id())?, change(&|it| (turn.inverse() * dvec3(it)).as_vec3()));
             runtime.follow_prop_node(id);

@@ -1,19 +1,19 @@
 //! Which node stands for which pawn, and what passes between them on each frame.
 
-use crate::convert::{affine, dvec3, transform, yaw_of};
+use crate::convert::transform;
 use crate::devices::Reading;
 use crate::nodes::camera::follow_eyes;
 use crate::nodes::mover::CharacterMover;
-use crate::nodes::mover_link::{Requests, SharedLink};
-use glam::{DAffine3, DMat3};
+use crate::nodes::mover_link::SharedLink;
+use glam::{DAffine3, Mat3};
 use godot::prelude::*;
 use std::collections::BTreeMap;
 use surefoot_prefs::Layer;
-use surefoot_session::{PawnId, PawnInfo, PawnSource, PlayerId, Session};
+use surefoot_session::{Appearance, PawnId, PawnInfo, PawnSource, PlayerId, Session};
 
 pub struct Bound {
     pub node: Gd<CharacterMover>,
-    link: SharedLink,
+    pub link: SharedLink,
     pub info: PawnInfo,
     /// What the devices last told it.
     reading: Reading,
@@ -21,8 +21,19 @@ pub struct Bound {
 }
 
 impl Bound {
-    fn is_present(&self) -> bool {
+    pub fn is_present(&self) -> bool {
         self.link.borrow().in_tree
+    }
+
+    fn place(&self, appearance: Appearance, to_global: &DAffine3) -> Placement {
+        let mut link = self.link.borrow_mut();
+        let resized = (appearance.radius, appearance.height) != (link.appearance.radius, link.appearance.height);
+        let leapt = appearance.position.distance(link.appearance.position) > appearance.height;
+        (link.appearance, link.world_to_global) = (appearance, *to_global);
+        // A node's rotation holds no more than f32.
+        let turn = Mat3::from_rotation_y(appearance.yaw as f32).as_dmat3();
+        let transform = transform(*to_global * DAffine3::from_mat3_translation(turn, appearance.position));
+        Placement { node: self.node.clone(), link: self.link.clone(), transform, resized, leapt, is_for_turn: false }
     }
 }
 
@@ -34,6 +45,8 @@ pub struct Placement {
     resized: bool,
     /// It went too far in one frame to have walked there.
     leapt: bool,
+    /// It is for a script to read, and will not be drawn.
+    is_for_turn: bool,
 }
 
 impl Placement {
@@ -47,20 +60,23 @@ impl Placement {
             if self.resized {
                 self.node.bind_mut().fit_capsule();
             }
-            follow_eyes(&self.link);
+            if !self.is_for_turn {
+                follow_eyes(&self.link);
+            }
         }
     }
 }
 
 #[derive(Default)]
 pub struct Movers {
-    bound: BTreeMap<PawnId, Bound>,
+    pub bound: BTreeMap<PawnId, Bound>,
     /// Movers that the game has put in the level and that stand for no pawn yet.
     pub unbound: Vec<Gd<CharacterMover>>,
     /// Pawns of such movers that a client has no node for yet.
     pub without_nodes: BTreeMap<PawnId, PawnInfo>,
     /// The field of view that was chosen, as of this revision of the preferences.
     field_of_view: (u64, Option<f32>),
+    in_turn: bool,
 }
 
 impl Movers {
@@ -104,6 +120,9 @@ impl Movers {
         link.borrow_mut().on_client = session.client().is_some();
         let mut bound = Bound { node, link, info, reading: Reading::default(), name: String::new() };
         let placement = Self::follow(pawn, &mut bound, session, to_global, self.field_of_view.1);
+        let mut link = bound.link.borrow_mut();
+        (link.facing, link.in_turn) = (link.appearance.yaw, self.in_turn);
+        drop(link);
         self.bound.insert(pawn, bound);
         placement.map(|placement| Placement { resized: true, leapt: true, ..placement })
     }
@@ -149,62 +168,16 @@ impl Movers {
     pub fn read_devices(&mut self, reading: Reading, session: &mut Session) {
         for (&pawn, bound) in &mut self.bound {
             // A mover that stops reading them lets go of what they held.
-            let reading = if bound.link.borrow().reads_devices { reading } else { Reading::default() };
             if let Some(controls) = session.controls_mut(pawn) {
+                let link = bound.link.borrow();
+                let reading = if link.reads_devices { reading.for_mover(&link) } else { Reading::default() };
                 reading.apply(&std::mem::replace(&mut bound.reading, reading), controls);
             }
         }
     }
 
-    /// Passes on what scripts have asked for. Returns the pawns that are to respawn.
-    pub fn apply_requests(&mut self, session: &mut Session, to_global: &DAffine3) -> Vec<PawnId> {
-        let (to_world, mut respawns) = (to_global.inverse(), Vec::new());
-        for (&pawn, bound) in self.bound.iter_mut().filter(|(_, bound)| bound.is_present()) {
-            let Requests { input, teleport, respawn, velocity, frozen, noclip, scale } =
-                std::mem::take(&mut bound.link.borrow_mut().requests);
-            let (placed, local) = (bound.link.borrow_mut().placed.take(), bound.node.get_transform());
-            if let Some(server) = session.server_mut() {
-                let was_moved = placed.is_some_and(|placed| placed.origin != local.origin);
-                let moved_to = was_moved.then(|| (dvec3(bound.node.get_global_position()), None));
-                if let Some((position, facing)) = teleport.or(moved_to)
-                    && !server.teleport(pawn, to_world.transform_point3(position), facing)
-                {
-                    tracing::error!(
-                        "{} was put back: its position must be finite and in the world",
-                        bound.node.get_path()
-                    );
-                }
-                if velocity.is_some() || frozen.is_some() || noclip.is_some() {
-                    server.change_state(pawn, |state| {
-                        velocity.inspect(|velocity| state.set_velocity(to_world.transform_vector3(*velocity)));
-                        (state.frozen, state.noclip) = (frozen.unwrap_or(state.frozen), noclip.unwrap_or(state.noclip));
-                    });
-                }
-                scale.inspect(|scale| _ = server.request_scale(pawn, *scale));
-                let layers = (bound.node.get_collision_layer(), bound.node.get_collision_mask());
-                if layers != (bound.info.layers, bound.info.mask) {
-                    server.set_layers(pawn, layers.0, layers.1);
-                }
-                respawns.extend(respawn.then_some(pawn));
-            }
-            if placed.is_some_and(|placed| placed.basis != local.basis && local.is_finite())
-                && let Some(controls) = session.controls_mut(pawn)
-            {
-                controls.look(yaw_of(&(to_world * affine(bound.node.get_global_transform()))), controls.pitch());
-            }
-            if let Some((movement, yaw, pitch, held, down)) = input
-                && let Some(controls) = session.controls_mut(pawn)
-            {
-                controls.movement = movement;
-                controls.look(yaw, pitch);
-                [down, held].into_iter().for_each(|buttons| controls.hold(buttons));
-            }
-        }
-        respawns
-    }
-
     /// Brings each link up to date, and returns the nodes that have to move.
-    pub fn update(&mut self, session: &Session, to_global: &DAffine3) -> Vec<Placement> {
+    pub fn update(&mut self, session: &Session, to_global: &DAffine3, seconds: f64) -> Vec<Placement> {
         if self.field_of_view.0 != session.prefs().revision() {
             let is_chosen =
                 session.prefs().find("client.view.fov").is_ok_and(|entry| entry.winner().0 != Layer::Default);
@@ -216,7 +189,26 @@ impl Movers {
         placements.extend(
             present.filter_map(|(&pawn, bound)| Self::follow(pawn, bound, session, to_global, self.field_of_view.1)),
         );
+        self.bound.values().for_each(|bound| bound.link.borrow_mut().turn(seconds));
         placements
+    }
+
+    /// Returns the nodes of the simulated pawns, to be put exactly where those are.
+    pub fn begin_turn(&mut self, session: &Session, to_global: &DAffine3) -> Vec<Placement> {
+        self.set_in_turn(true);
+        let acting = self.bound.iter().filter_map(|(&pawn, bound)| Some((bound, session.acting(pawn)?.appearance)));
+        acting
+            .map(|(bound, appearance)| Placement { is_for_turn: true, ..bound.place(appearance, to_global) })
+            .collect()
+    }
+
+    pub fn end_turn(&mut self) {
+        self.set_in_turn(false);
+    }
+
+    fn set_in_turn(&mut self, in_turn: bool) {
+        self.in_turn = in_turn;
+        self.bound.values().for_each(|bound| bound.link.borrow_mut().in_turn = in_turn);
     }
 
     fn identify(pawn: PawnId, bound: &mut Bound, session: &Session) {
@@ -237,14 +229,7 @@ impl Movers {
         field_of_view: Option<f32>,
     ) -> Option<Placement> {
         Self::identify(pawn, bound, session);
-        let (appearance, mut link) = (session.appearance(pawn)?, bound.link.borrow_mut());
-        let resized = (appearance.radius, appearance.height) != (link.appearance.radius, link.appearance.height);
-        let leapt = appearance.position.distance(link.appearance.position) > appearance.height;
-        (link.appearance, link.world_to_global, link.field_of_view) = (appearance, *to_global, field_of_view);
-        // The node's rotation is only drawn, so f32 is enough.
-        let (sin, cos) = (appearance.yaw as f32).sin_cos();
-        let turn = DMat3::from_cols_array(&[cos, 0.0, -sin, 0.0, 1.0, 0.0, sin, 0.0, cos].map(f64::from));
-        let transform = transform(*to_global * DAffine3::from_mat3_translation(turn, appearance.position));
-        Some(Placement { node: bound.node.clone(), link: bound.link.clone(), transform, resized, leapt })
+        bound.link.borrow_mut().field_of_view = field_of_view;
+        Some(bound.place(session.appearance(pawn)?, to_global))
     }
 }

@@ -23,9 +23,9 @@ pub struct SurefootWorld {
     /// Spawned for each player. Its root must be a `CharacterMover`.
     #[export]
     pub(super) player_scene: Option<Gd<PackedScene>>,
-    /// The other scenes that `spawn_callback` may choose. Every peer needs the same list.
+    /// The scenes of entities and effects, and those that `spawn_callback` may choose. Every peer needs the same list.
     #[export]
-    pub(super) other_player_scenes: Scenes,
+    pub(super) spawnable_scenes: Scenes,
     /// Whether time passes by itself while offline. If not, call `step`.
     #[export]
     pub(super) auto_step: bool,
@@ -67,7 +67,7 @@ impl INode3D for SurefootWorld {
     fn init(base: Base<Node3D>) -> Self {
         Self {
             player_scene: None,
-            other_player_scenes: Scenes::default(),
+            spawnable_scenes: Scenes::default(),
             auto_step: true,
             local_player: true,
             network_id: 0,
@@ -95,7 +95,10 @@ impl INode3D for SurefootWorld {
                     scenery.set_name("Scenery");
                     scenery.add_to_group(IGNORE_GROUP);
                     runtime.scenery.set(Some(scenery.instance_id()));
-                    for child in [holder, scenery, SurefootDriver::new(&runtime).upcast()] {
+                    let mut entities = Node3D::new_alloc();
+                    entities.set_name("Entities");
+                    runtime.entity_holder.set(Some(entities.instance_id()));
+                    for child in [holder, scenery, entities, SurefootDriver::new(&runtime).upcast()] {
                         self.base_mut().add_child_ex(&child).internal(InternalMode::FRONT).done();
                     }
                 }
@@ -276,12 +279,15 @@ impl SurefootWorld {
         current(&this);
     }
 
-    /// Figures about this peer. `tick`, `corrections`, `baseline_adopts`, `bytes_sent`, `bytes_received` and
-    /// `packets_refused` are totals, as are the `correction_causes` by name. `round_trip` is in seconds. A client adds
+    /// Figures about this peer. `tick`, `corrections`, `baseline_adopts`, `bytes_sent`, `bytes_received`,
+    /// `effects_culled` and `packets_refused` are totals, as are the `correction_causes` by name. `round_trip` is in seconds. A client adds
     /// `loss` from 0 to 1, and a server `state_hash` and each player's `round_trips`.
     #[func(gd_self)]
     fn get_stats(this: Gd<Self>) -> VarDictionary {
-        listings::stats(&current(&this).session.borrow())
+        let runtime = current(&this);
+        let mut stats = listings::stats(&runtime.session.borrow());
+        stats.set("effects_culled", runtime.game.effects_culled.get() as i64);
+        stats
     }
 
     /// The last 30 seconds of each figure that the overlay draws, by name: four samples a second, oldest first.

@@ -44,6 +44,10 @@ impl Runtime {
         self.props.borrow().ids.get(&node).copied()
     }
 
+    pub fn prop_node(&self, id: ColliderId) -> Option<Gd<Node3D>> {
+        self.props.borrow().shown.get(&id).map(|shown| shown.node.clone())
+    }
+
     pub(super) fn match_props(&self) {
         let version = (self.session.borrow().place().prop_digest(), self.level.borrow().prop_changes);
         let Some(mut scenery) = self.scenery().filter(|_| version != self.props.borrow().version) else { return };

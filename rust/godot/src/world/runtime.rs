@@ -13,6 +13,7 @@ use super::waters::Waters;
 use super::{SurefootWorld, debugger, new_session};
 use crate::convert::{affine, ancestor};
 use crate::devices::{Reading, Rebinding};
+use crate::game::Game;
 use crate::level::{Changes, Connection, Level, Poll, Update};
 use crate::look::Presenter;
 use crate::nodes::command::ConsoleCommand;
@@ -22,7 +23,7 @@ use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::time::Instant;
 use surefoot_session::limits::MAX_CATCH_UP_SECONDS;
 use surefoot_session::{Overrides, PlaceId, PlayerId, Reply, Session};
@@ -30,6 +31,10 @@ use surefoot_sim::level::Motion;
 
 pub struct Runtime {
     pub(super) world: InstanceId,
+    pub weak: Weak<Runtime>,
+    pub game: Game,
+    /// The node that spawned entities go below.
+    pub(super) entity_holder: Cell<Option<InstanceId>>,
     /// The node that spawned players go below.
     pub(super) holder: Cell<Option<InstanceId>>,
     /// The node that water and stand-ins for props go below.
@@ -41,7 +46,7 @@ pub struct Runtime {
     pub settings: RefCell<Vec<Gd<WorldSettings>>>,
     pub(super) setup: RefCell<Setup>,
     rebinding: RefCell<Rebinding>,
-    pub(super) movers: RefCell<Movers>,
+    pub movers: RefCell<Movers>,
     pub(super) props: RefCell<Props>,
     /// What shows the look, and the revision and overrides that its look is from.
     look: RefCell<(Presenter, u64, Option<Overrides>)>,
@@ -49,7 +54,7 @@ pub struct Runtime {
     /// Hears that a frame is about to be drawn.
     drawing: RefCell<Option<Connection>>,
     pub(super) transport: RefCell<Transport>,
-    pub(super) level: RefCell<Level>,
+    pub level: RefCell<Level>,
     pub(super) lan: RefCell<Lan>,
     pub(super) visibility: Cell<Visibility>,
     /// Hears the whole tree go, which is after this world has.
@@ -63,8 +68,11 @@ pub struct Runtime {
 
 impl Runtime {
     pub(super) fn new(world: InstanceId) -> Rc<Self> {
-        Rc::new(Self {
+        Rc::new_cyclic(|weak| Self {
             world,
+            weak: weak.clone(),
+            game: Game::default(),
+            entity_holder: Cell::new(None),
             holder: Cell::new(None),
             scenery: Cell::new(None),
             props: RefCell::default(),
@@ -106,7 +114,11 @@ impl Runtime {
         Gd::try_from_instance_id(self.holder.get()?).ok()
     }
 
-    pub(super) fn scenery(&self) -> Option<Gd<Node3D>> {
+    pub fn entity_holder(&self) -> Option<Gd<Node3D>> {
+        Gd::try_from_instance_id(self.entity_holder.get()?).ok()
+    }
+
+    pub fn scenery(&self) -> Option<Gd<Node3D>> {
         Gd::try_from_instance_id(self.scenery.get()?).ok()
     }
 
@@ -164,6 +176,13 @@ impl Runtime {
         self.exclusively(|world| self.take_in(world, Poll::Not));
     }
 
+    /// Likewise, but at almost no cost unless nodes have come or gone.
+    pub fn catch_up_with_arrivals(&self) {
+        if self.changes.has_news() {
+            self.catch_up();
+        }
+    }
+
     /// Tells the game what has happened, unless that is about to be done anyway.
     pub fn announce(&self) {
         self.exclusively(|_| self.dispatch_events());
@@ -183,6 +202,7 @@ impl Runtime {
         self.settle_pawns();
         self.match_props();
         self.dispatch_events();
+        self.settle_entities();
     }
 
     fn follow_level(&self, world: &Gd<SurefootWorld>, poll: Poll) {
@@ -217,21 +237,32 @@ impl Runtime {
                 let reading = if world.can_process() { take() } else { Reading::default() };
                 self.movers.borrow_mut().read_devices(reading, &mut self.session.borrow_mut());
             }
-            self.apply_requests(&world);
+            self.apply_requests(&world, false);
             self.filter_visibility(&world, seconds);
             let Some(world) = self.world() else { return };
             if is_shared || (world.bind().auto_step && world.can_process()) {
-                self.session.borrow_mut().advance(seconds);
+                self.advance(seconds);
             }
             self.transport.borrow_mut().flush(&self.session, seconds);
             self.lan
                 .borrow_mut()
                 .answer(&self.session.borrow(), || (self.transport.borrow().bound.clone(), self.port()));
             self.save(false);
-            self.present(&world);
+            self.present(seconds);
             self.session.borrow_mut().count_work(start.elapsed().as_secs_f64());
             self.dispatch_events();
         });
+    }
+
+    fn advance(&self, seconds: f64) {
+        self.session.borrow_mut().begin_frame(seconds);
+        // A pawn that has just come has ticks to run at once, with its scripts.
+        let own = self.session.borrow().local_pawn();
+        if own.is_some_and(|pawn| self.movers.borrow().info(pawn).is_none()) {
+            self.dispatch_events();
+        }
+        self.run_turns();
+        self.session.borrow_mut().end_frame();
     }
 
     fn real_seconds(&self, scaled: f64) -> f64 {
@@ -253,17 +284,19 @@ impl Runtime {
             let mut left = ticks;
             // Signals come on the tick that caused them, and what their handlers ask for applies to the next.
             while let Some(world) = self.world() {
-                self.apply_requests(&world);
+                self.apply_requests(&world, false);
                 self.follow_prop_nodes();
+                let before = left;
                 while left > 0 {
                     left -= 1;
-                    let mut session = self.session.borrow_mut();
-                    session.server_mut().into_iter().for_each(|server| server.step(1));
-                    if session.has_events() {
+                    self.session.borrow_mut().server_mut().into_iter().for_each(|server| server.begin_steps(1));
+                    self.run_turns();
+                    if self.session.borrow().has_events() {
                         break;
                     }
                 }
-                self.present(&world);
+                let tick_seconds = self.session.borrow().settings().rules.tick_seconds;
+                self.present((before - left) as f64 * tick_seconds);
                 self.dispatch_events();
                 if left == 0 {
                     break;
@@ -289,11 +322,12 @@ impl Runtime {
         reply.inspect(|reply| self.notify(&reply.text)).is_some()
     }
 
-    fn apply_requests(&self, world: &Gd<SurefootWorld>) {
-        let respawns = self
-            .movers
-            .borrow_mut()
-            .apply_requests(&mut self.session.borrow_mut(), &affine(world.get_global_transform()));
+    pub fn apply_requests(&self, world: &Gd<SurefootWorld>, is_replay: bool) {
+        let respawns = self.movers.borrow_mut().apply_requests(
+            &mut self.session.borrow_mut(),
+            &affine(world.get_global_transform()),
+            is_replay,
+        );
         respawns.into_iter().for_each(|pawn| self.respawn(pawn));
     }
 
@@ -312,7 +346,8 @@ impl Runtime {
         presenter.show(&viewport);
     }
 
-    fn present(&self, world: &Gd<SurefootWorld>) {
+    fn present(&self, seconds: f64) {
+        let Some(world) = self.world() else { return };
         let to_global = affine(world.get_global_transform());
         let (platforms, time) = (self.level.borrow().platforms(), self.session.borrow().drawn_time());
         for (mut route, rest, collider) in platforms {
@@ -324,7 +359,8 @@ impl Runtime {
             route.show(time, pose);
         }
         self.present_props(&to_global);
-        let placements = self.movers.borrow_mut().update(&self.session.borrow(), &to_global);
+        let placements = self.movers.borrow_mut().update(&self.session.borrow(), &to_global, seconds);
         placements.into_iter().for_each(|placement| placement.apply());
+        self.present_entities();
     }
 }

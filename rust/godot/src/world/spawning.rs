@@ -16,13 +16,6 @@ struct Choice {
     spawn: Option<Spawn>,
 }
 
-fn scenes(world: &SurefootWorld) -> Vec<Option<Gd<PackedScene>>> {
-    [world.player_scene.clone()]
-        .into_iter()
-        .chain(world.other_player_scenes.0.iter_shared().map(|scene| scene.try_to().ok()))
-        .collect()
-}
-
 fn read_choice(answer: &Variant, world: &Gd<SurefootWorld>) -> Result<Choice, String> {
     if answer.is_nil() {
         return Ok(Choice::default());
@@ -59,6 +52,38 @@ fn read_choice(answer: &Variant, world: &Gd<SurefootWorld>) -> Result<Choice, St
 }
 
 impl Runtime {
+    /// What a scene's number on the wire stands for.
+    pub fn scenes(&self) -> Vec<Option<Gd<PackedScene>>> {
+        let Ok(world) = Gd::<SurefootWorld>::try_from_instance_id(self.world) else { return Vec::new() };
+        let world = world.bind();
+        [world.player_scene.clone()]
+            .into_iter()
+            .chain(world.spawnable_scenes.0.iter_shared().map(|scene| scene.try_to().ok()))
+            .collect()
+    }
+
+    /// Makes a new instance of a scene a pawn that is nobody's. It respawns where it starts.
+    pub fn spawn_npc(
+        &self,
+        mover: Gd<CharacterMover>,
+        scene: u32,
+        placement: &glam::DAffine3,
+    ) -> Result<Gd<CharacterMover>, String> {
+        let (layers, mask) = (mover.get_collision_layer(), mover.get_collision_mask());
+        let info = PawnInfo { source: PawnSource::Scene(scene), player: None, layers, mask };
+        let home = Spawn { position: placement.translation, yaw: yaw_of(placement) };
+        let placed = self
+            .session
+            .borrow_mut()
+            .server_mut()
+            .map(|server| server.place_pawn(info.clone(), home).map_err(|cause| cause.to_string()));
+        let pawn = placed.unwrap_or(Err("this is not the server".into())).inspect_err(|_| mover.clone().free())?;
+        // The scene may well be a player's.
+        mover.bind().link.borrow_mut().reads_devices = false;
+        self.attach(pawn, mover.clone(), info);
+        Some(mover).filter(Gd::is_instance_valid).ok_or("it freed itself".into())
+    }
+
     fn choose(&self, player: Option<PlayerId>) -> Choice {
         let callback = self.world().map(|world| world.bind().spawn_callback.clone()).filter(Callable::is_valid);
         let Some(answer) = callback.zip(player).map(|(callback, player)| callback.call(&[player.0.to_variant()]))
@@ -78,9 +103,11 @@ impl Runtime {
         let is_server = self.session.borrow().server().is_some();
         let abandoned = self.movers.borrow().abandoned(&world.clone().upcast());
         for pawn in abandoned {
-            match self.session.borrow_mut().server_mut() {
-                Some(server) => server.despawn(pawn),
-                None => drop(self.movers.borrow_mut().unbind(pawn)),
+            if is_server {
+                self.session.borrow_mut().server_mut().into_iter().for_each(|server| server.despawn(pawn));
+            } else {
+                self.remove_performer(pawn);
+                self.movers.borrow_mut().unbind(pawn);
             }
         }
         let mut unbound = std::mem::take(&mut self.movers.borrow_mut().unbound);
@@ -143,12 +170,11 @@ impl Runtime {
 
     fn spawn(&self, player: PlayerId) {
         let choice = self.choose(Some(player));
-        let Some(world) = self.world() else { return };
-        let scenes = scenes(&world.bind());
-        let Some(wanted) = choice.scene.or(scenes[0].clone()) else { return };
+        let scenes = self.scenes();
+        let Some(wanted) = choice.scene.or(scenes.first().cloned().flatten()) else { return };
         let Some(index) = scenes.iter().position(|scene| scene.as_ref() == Some(&wanted)) else {
             return tracing::error!(
-                "player {} has no pawn: add the scene that spawn_callback chose to other_player_scenes",
+                "player {} has no pawn: add the scene that spawn_callback chose to spawnable_scenes",
                 player.0
             );
         };
@@ -182,7 +208,7 @@ impl Runtime {
         let PawnSource::Scene(index) = info.source else {
             return drop(self.movers.borrow_mut().without_nodes.insert(pawn, info));
         };
-        let scene = scenes(&world.bind()).get(index as usize).cloned().flatten();
+        let scene = self.scenes().get(index as usize).cloned().flatten();
         match scene.and_then(|scene| scene.instantiate()).map(Gd::try_cast::<CharacterMover>) {
             Some(Ok(mover)) => self.attach(pawn, mover, info),
             Some(Err(node)) => {
@@ -204,8 +230,9 @@ impl Runtime {
         let placement =
             self.movers.borrow_mut().bind(pawn, mover.clone(), info, &self.session.borrow(), &affine(to_global));
         self.visibility.update(|old| old.stale());
-        if !mover.is_inside_tree() {
-            mover.set_name(&player.map_or(0, |player| player.0).to_string());
+        self.add_performer(pawn, &mover);
+        if mover.is_instance_valid() && !mover.is_inside_tree() {
+            mover.set_name(&player.map_or(format!("Npc{}", pawn.0), |player| player.0.to_string()));
             mover.set_transform(to_global.affine_inverse() * placement.as_ref().map_or(to_global, |it| it.transform));
             holder.add_child(&mover);
         }
@@ -217,6 +244,7 @@ impl Runtime {
     }
 
     pub(super) fn disembody(&self, pawn: PawnId) {
+        self.remove_performer(pawn);
         let bound = self.movers.borrow_mut().unbind(pawn);
         let Some((mut mover, info)) =
             bound.map(|bound| (bound.node, bound.info)).filter(|(node, _)| node.is_instance_valid())

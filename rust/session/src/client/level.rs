@@ -1,7 +1,7 @@
 //! The client's copy of its place, kept equal to the server's.
 
-use super::props::Trail;
-use crate::protocol::{Manifest, Shapes};
+use crate::protocol::{Manifest, SeenProp, Shapes};
+use crate::trail::Trail;
 use std::collections::{BTreeMap, VecDeque};
 use surefoot_sim::Tick;
 use surefoot_sim::collision::Place;
@@ -21,7 +21,7 @@ struct Batch {
 pub(super) struct Level {
     pub place: Place,
     pub solver: Solver,
-    pub trails: BTreeMap<ColliderId, Trail>,
+    pub trails: BTreeMap<ColliderId, Trail<SeenProp>>,
     /// The colliders of the manifest that the server has yet to answer, in its order.
     listed: Vec<ColliderId>,
     /// Shapes that came for the next batch.

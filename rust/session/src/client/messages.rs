@@ -1,10 +1,10 @@
 //! What the server says over the reliable stream.
 
-use super::remote::Remote;
 use super::snapshots::Decoder;
 use super::{Client, Known};
 use crate::limits::{MAX_PAWNS, MAX_PEERS};
 use crate::protocol::{FromClient, FromServer, display_name, level_digest};
+use crate::remote::Remote;
 use crate::{Event, PawnId, PawnInfo};
 use surefoot_wire::WireError;
 use surefoot_wire::message::{self, MAX_MESSAGE_BYTES};
@@ -71,6 +71,7 @@ impl Client {
             FromServer::PawnHidden(id, tick) => {
                 self.pawns.get_mut(&id).into_iter().for_each(|known| known.remote.hide_after(tick))
             }
+            FromServer::News(tick, batch) => self.hear_news(tick, batch),
             FromServer::Notice(text) => self.common.events.push_back(Event::Notice(text)),
         }
         Ok(())

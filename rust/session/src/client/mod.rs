@@ -2,25 +2,29 @@
 
 mod clock;
 mod credentials;
+mod entities;
 mod level;
 mod link;
 mod messages;
+mod played;
 mod predictor;
 mod props;
-mod remote;
 mod snapshots;
+mod state_parts;
+mod turns;
 
 use crate::common::{Allowance, Common};
+use crate::game::Turn;
 use crate::identity::Challenge;
 use crate::limits::{INPUT_RATE, INTERRUPTION_SECONDS, MAX_CATCH_UP_SECONDS, MAX_SILENCE_SECONDS};
 use crate::protocol::{Channel, FromClient, InputPacket, PROTOCOL, Packet, Record};
+use crate::remote::Remote;
 use crate::settings::Overrides;
 use crate::{Appearance, ClientPrefs, Controls, Event, PawnId, PawnInfo, PlayerId, Session};
 use clock::{Clock, Timing};
 use level::Level;
 use link::Link;
-use predictor::{Predictor, Scene};
-use remote::Remote;
+use predictor::Predictor;
 use snapshots::Decoder;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -64,6 +68,15 @@ pub struct Client {
     rules: Arc<Rules>,
     clock: Option<Clock>,
     predictor: Option<Predictor>,
+    /// The turn that is open, and its input.
+    turn: Option<(Turn, Input)>,
+    /// The latest tick as this frame began, and the first whose input can still reach the server in time.
+    frame_start: (Tick, Tick),
+    /// The fractional tick at which the last frame drew the others, which is what the player is aiming at.
+    seen_time: f64,
+    state_parts: state_parts::StateParts,
+    played: played::Played,
+    entities: entities::Entities,
     input_allowance: Allowance,
     /// The newest input and snapshot that the server has been told of, and when.
     reported: (Tick, Option<Tick>, f64),
@@ -102,6 +115,12 @@ impl Client {
             rules: common.settings.rules.clone(),
             clock: None,
             predictor: None,
+            turn: None,
+            frame_start: Default::default(),
+            seen_time: 0.0,
+            state_parts: Default::default(),
+            played: Default::default(),
+            entities: Default::default(),
             input_allowance: Allowance::FULL,
             reported: (Tick(0), None, 0.0),
             jumped_at: f64::NEG_INFINITY,
@@ -181,6 +200,10 @@ impl Client {
                 Ok(())
             }
             Packet::Snapshot(mut reader) => self.handle_snapshot(&mut reader),
+            Packet::StatePart { tick, index, bytes } => {
+                self.state_parts.add(tick, index, bytes);
+                Ok(())
+            }
             packet => {
                 self.channel.handle(&packet);
                 self.read_messages()
@@ -229,49 +252,34 @@ impl Client {
         Timing { pace: self.common.settings.pace(), round_trip: self.link.round_trip() }
     }
 
-    pub(crate) fn advance(&mut self, seconds: f64) {
+    pub(crate) fn begin_frame(&mut self, seconds: f64) {
         if self.ended {
             return;
         }
         self.refresh();
         let (seconds, timing) = (seconds.min(MAX_CATCH_UP_SECONDS), self.timing());
         self.notice_silence(seconds);
+        let drawn = self.clock.as_ref().map(Clock::remote_time);
         self.clock.iter_mut().for_each(|clock| clock.advance(seconds, timing));
         self.apply_newest_snapshot();
-        self.predict();
-        self.predictor.iter_mut().for_each(|predictor| predictor.fade_correction(seconds));
+        self.seen_time = drawn.unwrap_or(self.remote_time());
+        self.frame_start =
+            (self.tick(), self.clock.as_ref().map_or(Tick(0), |clock| clock.first_in_time(self.timing())));
         self.follow_remotes();
+    }
+
+    pub(crate) fn end_frame(&mut self) {
+        if self.ended {
+            return;
+        }
+        self.predictor
+            .iter_mut()
+            .for_each(|it| it.fade_correction(self.common.frame_seconds.min(MAX_CATCH_UP_SECONDS)));
         self.send_input();
         if let Some(ping) = self.link.poll_ping(self.common.now) {
             self.common.send(PlayerId::HOST, &ping);
         }
         self.channel.flush(PlayerId::HOST, &mut self.common);
-    }
-
-    /// The predictor, with what it needs to step.
-    fn predicting(&mut self) -> Option<(&mut Predictor, Scene<'_>)> {
-        let predictor = self.predictor.as_mut()?;
-        let mask = self.pawns.get(&predictor.id)?.info.mask;
-        let (place, smoothing) = (&self.level.place, &self.common.settings.smoothing);
-        Some((
-            predictor,
-            Scene { place, crowd: &self.crowd, mask, rules: &self.rules, smoothing, candidates: &mut self.candidates },
-        ))
-    }
-
-    fn predict(&mut self) {
-        let timing = self.timing();
-        let (last, first_in_time) = (self.tick(), self.clock.as_ref().map(|clock| clock.first_in_time(timing)));
-        while let Some(tick) = self.clock.as_mut().and_then(|clock| clock.poll_tick(timing)) {
-            self.common.stats.ticks_run += 1;
-            if let Some((predictor, mut scene)) = self.predicting() {
-                predictor.predict(tick, (Some(tick) < first_in_time).then_some(tick - last), &mut scene);
-            }
-            self.step_props(tick);
-            if let Some(predictor) = &mut self.predictor {
-                predictor.body.announce_cues(predictor.id, &mut self.common.events);
-            }
-        }
     }
 
     fn follow_remotes(&mut self) {
@@ -288,7 +296,10 @@ impl Client {
                 });
             }
             known.remote.pass(time, |cue| self.common.events.push_back(Event::Cue(id, cue)));
+            // A replay goes back to what the player saw then.
+            known.remote.forget_before(time - self.common.settings.longest_rewind());
         }
+        self.show_news_until(time);
     }
 
     fn send_input(&mut self) {
@@ -305,7 +316,8 @@ impl Client {
         }
         let count = clock.inputs_worth_sending(self.reported.0, self.timing());
         let inputs = self.predictor.as_ref().map(|predictor| predictor.newest_inputs(count)).unwrap_or_default();
-        let state_hash = self.state().map_or(0, |state| decoder.hasher.hash(state, 0) as u16);
+        let state_hash =
+            self.predictor.as_ref().map_or(0, |it| decoder.hasher.hash(&it.body.state, it.body.game.seed()) as u16);
         let claim = self.state().filter(|_| self.common.settings.server.forgiveness > 0.0).map(|state| state.position);
         let packet = InputPacket {
             claim,

@@ -1,6 +1,7 @@
 //! This player's pawn, run ahead of the server with the server's own step.
 
 use crate::body::Body;
+use crate::game::{GameState, SharedState, Turn};
 use crate::limits::MAX_LEAD_TICKS;
 use crate::protocol::{Record, stand_in};
 use crate::{Appearance, PawnId};
@@ -33,10 +34,18 @@ impl<'a> Scene<'a> {
 }
 
 /// A tick's input, and the state that it led to.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Frame {
     input: Input,
     state: PawnState,
+    game: SharedState,
+}
+
+struct Replay {
+    /// The index of the frame that is to be worked out next.
+    next: usize,
+    /// The pawn as it was drawn.
+    before: PawnState,
 }
 
 pub(super) struct Predictor {
@@ -45,38 +54,63 @@ pub(super) struct Predictor {
     /// One for each tick from `first` to the present. It is never empty.
     frames: VecDeque<Frame>,
     first: Tick,
+    replay: Option<Replay>,
     /// What is left to ease out of past corrections, in metres. It is separate from step smoothing.
     offset: DVec3,
 }
 
 impl Predictor {
-    pub fn new(id: PawnId, tick: Tick, state: PawnState) -> Self {
+    pub fn new(id: PawnId, tick: Tick, state: PawnState, game: SharedState) -> Self {
         let input = Input { yaw: state.yaw, pitch: state.pitch, ..Input::default() };
-        Self {
-            id,
-            body: Body::new(state, true),
-            frames: [Frame { input, state }].into(),
-            first: tick,
-            offset: DVec3::ZERO,
-        }
+        let mut body = Body::new(state, true);
+        body.game = game.clone();
+        Self { id, body, replay: None, frames: [Frame { input, state, game }].into(), first: tick, offset: DVec3::ZERO }
     }
 
     fn present(&self) -> Tick {
         self.first + (self.frames.len() as i64 - 1)
     }
 
-    /// `missed` counts the ticks in a row whose input cannot reach the server in time.
-    pub fn predict(&mut self, tick: Tick, missed: Option<i64>, scene: &mut Scene) {
-        let input = match missed {
-            Some(ticks) => stand_in(&self.frames[self.frames.len() - 1].input, ticks, scene.rules),
-            None => self.body.controls.as_mut().map(|controls| controls.sample()).unwrap_or_default(),
-        };
-        self.body.tick(&input, scene.rules, scene.smoothing, scene.surroundings(tick), scene.candidates);
+    /// `missed` counts the ticks in a row whose input cannot reach the server in time. The others are drawn `view_lag`
+    /// ticks before the input's own.
+    pub fn next_input(&mut self, missed: Option<i64>, view_lag: f64, rules: &Rules) -> Input {
+        /// Without a script that could shoot, it need only be roughly right, and then rarely costs a bit.
+        const ROUGH_TICKS: f64 = 2.0;
+        let last = &self.frames[self.frames.len() - 1].input;
+        if let Some(ticks) = missed {
+            return stand_in(last, ticks, rules);
+        }
+        let is_kept = self.body.game.is_empty()
+            && (f64::from(last.view_lag) * Input::VIEW_LAG_STEP - view_lag).abs() < ROUGH_TICKS;
+        let view_lag = if is_kept { last.view_lag } else { (view_lag / Input::VIEW_LAG_STEP).round() as u16 };
+        Input { view_lag, ..self.body.controls.as_mut().map(|controls| controls.sample()).unwrap_or_default() }
+    }
+
+    /// Runs the tick of a turn that has ended.
+    pub fn run(&mut self, turn: Turn, input: Input, scene: &mut Scene) {
+        let (body, surroundings) = (&mut self.body, scene.surroundings(turn.tick));
+        if let Some(replay) = &mut self.replay {
+            mover::step(&mut body.state, &input, scene.rules, surroundings, scene.candidates);
+            self.frames[replay.next] = Frame { input, state: body.state, game: body.game.clone() };
+            replay.next += 1;
+            return;
+        }
+        body.tick(&input, scene.rules, scene.smoothing, surroundings, scene.candidates);
         if self.frames.len() > MAX_LEAD_TICKS {
             self.frames.pop_front();
             self.first = self.first + 1;
         }
-        self.frames.push_back(Frame { input, state: self.body.state });
+        self.frames.push_back(Frame { input, state: body.state, game: body.game.clone() });
+    }
+
+    /// A teleport that is only replayed does not turn the view again.
+    pub fn change_state(&mut self, change: impl FnOnce(&mut PawnState)) -> bool {
+        let teleports = self.body.state.teleports;
+        let is_valid = self.body.change_state(change);
+        if self.body.state.teleports != teleports && self.replay.is_none() {
+            self.body.arrive();
+        }
+        is_valid
     }
 
     /// For inputs that the server never got and that it is too late to send again.
@@ -85,21 +119,26 @@ impl Predictor {
     }
 
     /// Takes in a snapshot of `tick`, which has the true state unless the server saw that ours was right, and makes
-    /// `present` the latest tick. Returns whether the prediction had been wrong.
-    pub fn reconcile(&mut self, tick: Tick, truth: Option<&PawnState>, present: Tick, scene: &mut Scene) -> bool {
-        let before = self.body.state;
+    /// `present` the latest tick once any replay has run. Returns whether the prediction had been wrong.
+    pub fn reconcile(
+        &mut self,
+        tick: Tick,
+        truth: Option<(PawnState, SharedState)>,
+        present: Tick,
+        rules: &Rules,
+    ) -> bool {
         let resized = present != self.present();
         // Inputs for ticks that were skipped come too late, so the server will have run its stand-ins.
-        let (last, last_tick) = (self.frames[self.frames.len() - 1], self.present());
+        let (last, last_tick) = (self.frames[self.frames.len() - 1].clone(), self.present());
         let skipped_to_past = (tick - last_tick).max(0);
         if skipped_to_past > 0 {
             (self.first, self.frames) =
-                (tick, [Frame { input: stand_in(&last.input, skipped_to_past, scene.rules), ..last }].into());
+                (tick, [Frame { input: stand_in(&last.input, skipped_to_past, rules), ..last.clone() }].into());
         }
         let known = self.frames.len();
-        let fill = (self.present() - last_tick + 1..=present - last_tick)
-            .map(|ticks| stand_in(&last.input, ticks, scene.rules));
-        self.frames.extend(fill.map(|input| Frame { input, ..last }));
+        let fill =
+            (self.present() - last_tick + 1..=present - last_tick).map(|ticks| stand_in(&last.input, ticks, rules));
+        self.frames.extend(fill.map(|input| Frame { input, ..last.clone() }));
         self.frames.truncate((present - self.first + 1).max(1) as usize);
 
         let mut replay_from = known;
@@ -107,26 +146,44 @@ impl Predictor {
         if let Some(index) = usize::try_from(tick - self.first).ok().filter(|&index| index < self.frames.len()) {
             self.frames.drain(..index);
             (self.first, replay_from) = (tick, known.saturating_sub(index));
-            if let Some(truth) = truth.filter(|truth| truth.to_row() != self.frames[0].state.to_row()) {
-                (self.frames[0].state, replay_from, was_wrong) = (*truth, 1, true);
+            let predicted = &mut self.frames[0];
+            if let Some(truth) = truth.filter(|(state, game)| {
+                state.to_row() != predicted.state.to_row() || game.bytes != predicted.game.bytes
+            }) {
+                ((predicted.state, predicted.game), replay_from, was_wrong) = (truth, 1, true);
             }
         }
-        if !was_wrong && !resized {
-            return false;
+        if was_wrong || resized {
+            self.replay = Some(Replay { next: replay_from.max(1), before: self.body.state });
         }
-        for index in replay_from.max(1)..self.frames.len() {
-            let mut state = self.frames[index - 1].state;
-            let surroundings = scene.surroundings(self.first + index as i64);
-            mover::step(&mut state, &self.frames[index].input, scene.rules, surroundings, scene.candidates);
-            self.frames[index].state = state;
-        }
-        self.show_replay(&before, scene.rules);
         was_wrong
+    }
+
+    /// The last tick that a replay which is about to run leaves as it was.
+    pub fn replays_after(&self) -> Option<Tick> {
+        self.replay.as_ref().map(|replay| self.first + (replay.next as i64 - 1))
+    }
+
+    /// Makes the pawn as it was before the next tick to replay, and returns that tick. After the last, it ends the replay.
+    pub fn next_replayed(&mut self, rules: &Rules) -> Option<(Tick, Input)> {
+        let Replay { next, before } = *self.replay.as_ref()?;
+        let Some(frame) = self.frames.get(next) else {
+            self.replay = None;
+            self.show_replay(&before, rules);
+            return None;
+        };
+        (self.body.state, self.body.game) = (self.frames[next - 1].state, self.frames[next - 1].game.clone());
+        Some((self.first + next as i64, frame.input))
+    }
+
+    pub fn settled_game_state(&self) -> &GameState {
+        &self.frames[0].game.state
     }
 
     /// Makes the replay's end the pawn's state, while the drawn pawn stays where it was.
     fn show_replay(&mut self, before: &PawnState, rules: &Rules) {
-        let state = self.frames[self.frames.len() - 1].state;
+        let Frame { state, game, .. } = self.frames[self.frames.len() - 1].clone();
+        self.body.game = game;
         let moved = state.position - before.position;
         self.body.state = state;
         self.body.previous.position += moved;

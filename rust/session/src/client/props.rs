@@ -3,44 +3,9 @@
 use super::Client;
 use crate::protocol::SeenProp;
 use glam::{DVec3, Vec3};
-use std::collections::VecDeque;
 use surefoot_sim::Tick;
 use surefoot_sim::level::{ColliderId, Pose, Simulator};
 use surefoot_sim::props::{Pusher, Solver};
-
-const MAX_SAMPLES: usize = 64;
-
-/// What has been heard of one of the server's props.
-#[derive(Default)]
-pub(super) struct Trail {
-    /// Oldest first. Of a time at rest, only the two ends are kept.
-    samples: VecDeque<(Tick, SeenProp)>,
-}
-
-impl Trail {
-    /// Returns false for news that is older than it has.
-    fn add(&mut self, tick: Tick, seen: SeenProp, drawn: f64) -> bool {
-        let samples = &mut self.samples;
-        if samples.back().is_some_and(|(newest, _)| *newest >= tick) {
-            return false;
-        }
-        if samples.iter().rev().take(2).filter(|(_, old)| *old == seen).count() == 2 {
-            samples.pop_back();
-        }
-        while samples.len() >= MAX_SAMPLES || samples.get(1).is_some_and(|(next, _)| next.0 as f64 <= drawn) {
-            samples.pop_front();
-        }
-        samples.push_back((tick, seen));
-        true
-    }
-
-    /// The samples on either side of `time`, in ticks.
-    fn around(&self, time: f64) -> Option<[&(Tick, SeenProp); 2]> {
-        let passed = self.samples.partition_point(|(tick, _)| tick.0 as f64 <= time);
-        let from = self.samples.get(passed.saturating_sub(1))?;
-        Some([from, self.samples.get(passed).filter(|to| to.1.pose.teleports == from.1.pose.teleports).unwrap_or(from)])
-    }
-}
 
 impl Client {
     pub(crate) fn solver(&self) -> &Solver {

@@ -8,7 +8,8 @@ use crate::PawnId;
 use crate::limits::{KEPT_SNAPSHOTS, MAX_PREFERENCES};
 use crate::protocol::StateHasher;
 use crate::protocol::{
-    OVERRIDES, OWNER, PAWNS, PROPS, Record, SECTION_COUNT, Seen, Setting, SnapshotHeader, WORLD, Welcome, schema,
+    ENTITIES, OVERRIDES, OWNER, PAWNS, PROPS, Record, SECTION_COUNT, Seen, Setting, SnapshotHeader, WORLD, Welcome,
+    schema,
 };
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -151,6 +152,14 @@ impl Client {
             for entry in decoder.table(Some(header.tick), PROPS).entries() {
                 self.see_prop(header.tick + -i64::from(entry.age), decoder.record(PROPS, &entry.row));
             }
+            for entry in decoder.table(Some(header.tick), ENTITIES).entries() {
+                self.see_entity(
+                    entry.id,
+                    header.tick + -i64::from(entry.age),
+                    header.spacing,
+                    decoder.record(ENTITIES, &entry.row),
+                );
+            }
             self.decoder = Some(decoder);
         }
         self.crowd.rebuild(self.pawns.values().filter_map(|known| known.remote.occupant(known.info.layers)));
@@ -178,12 +187,17 @@ impl Client {
             let predicted = self.predictor.as_ref().map_or(&state, |predictor| predictor.state_at(header.tick));
             Some((PawnId(id), decoder.hasher.fill(&state, predicted))).filter(|(_, state)| state.is_valid())
         });
-        if let Some((id, state)) = truth.filter(|(id, _)| self.predictor.is_none() && self.pawns.contains_key(id)) {
-            self.predictor = Some(Predictor::new(id, header.tick, state));
+        let truth = truth.zip(self.state_parts.take(&header));
+        if let Some(((id, state), game)) =
+            truth.clone().filter(|((id, _), _)| self.predictor.is_none() && self.pawns.contains_key(id))
+        {
+            self.predictor = Some(Predictor::new(id, header.tick, state, game));
         }
-        let Some((predictor, mut scene)) = self.predicting() else { return };
-        let truth = truth.filter(|(id, _)| *id == predictor.id).map(|(_, state)| state);
-        if predictor.reconcile(header.tick, truth.as_ref(), present, &mut scene) {
+        let Some(predictor) = &mut self.predictor else { return };
+        let truth = truth.filter(|((id, _), _)| *id == predictor.id).map(|((_, state), game)| (state, game));
+        let was_wrong = predictor.reconcile(header.tick, truth, present, &self.rules);
+        predictor.replays_after().into_iter().for_each(|tick| self.played.roll_back(tick));
+        if was_wrong {
             let has_just_jumped = self.common.now - self.jumped_at < 2.0 * timing.round_trip + 0.3;
             let cause = if has_just_jumped { Cause::Stall } else { header.dispute.unwrap_or(Cause::Unexplained) };
             self.common.stats.corrections += 1;

@@ -13,15 +13,25 @@ pub enum Cause {
     Level,
     /// The client's clock had just jumped.
     Stall,
+    /// A game's script changed it on the server, or did otherwise on the client.
+    Script,
     Unexplained,
 }
 
 impl Cause {
-    pub const ALL: [Cause; 7] =
-        [Self::Server, Self::LateInput, Self::Contact, Self::Rules, Self::Level, Self::Stall, Self::Unexplained];
+    pub const ALL: [Cause; 8] = [
+        Self::Server,
+        Self::LateInput,
+        Self::Contact,
+        Self::Rules,
+        Self::Level,
+        Self::Stall,
+        Self::Script,
+        Self::Unexplained,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["server", "late_input", "contact", "rules", "level", "stall", "unexplained"][self as usize]
+        ["server", "late_input", "contact", "rules", "level", "stall", "script", "unexplained"][self as usize]
     }
 }
 

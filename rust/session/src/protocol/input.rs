@@ -21,11 +21,23 @@ pub(super) fn trend(index: usize) -> Trend {
     [Trend { ahead: 64, behind: 0 }, Trend { ahead: 8, behind: 0 }, Trend { ahead: 1, behind: 1 }][index.min(2)]
 }
 
-impl Record<5> for Input {
+macro_rules! axis {
+    ($index:literal) => {
+        Column {
+            name: concat!("axis", $index),
+            coding: Coding::Delta { width: 32, usual: 7 },
+            get: |it| it.axes[$index].to_cell(),
+            set: |it, cell| it.axes[$index] = cell as i32,
+        }
+    };
+}
+
+impl Record<14> for Input {
     const LIVELY: usize = 2;
-    const COLUMNS: [Column<Self>; 5] = [
+    const COLUMNS: [Column<Self>; 14] = [
         column!("yaw": i16, ANGLE => yaw.0),
         column!("pitch": i16, ANGLE => pitch.0),
+        column!("viewLag": u16, Coding::Delta { width: 16, usual: 3 } => view_lag),
         Column {
             name: "moveX",
             coding: i8::CODING,
@@ -44,6 +56,14 @@ impl Record<5> for Input {
             get: |it| it.buttons.bits().into(),
             set: |it, cell| it.buttons = Buttons::from_bits_retain(cell as u32),
         },
+        axis!(0),
+        axis!(1),
+        axis!(2),
+        axis!(3),
+        axis!(4),
+        axis!(5),
+        axis!(6),
+        axis!(7),
     ];
 }
 

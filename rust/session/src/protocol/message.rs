@@ -1,5 +1,6 @@
 //! The messages of the reliable stream.
 
+use crate::game::News;
 use crate::identity::Challenge;
 use crate::limits::MAX_NAME_CHARACTERS;
 use crate::{PawnId, PawnInfo, PlayerId};
@@ -87,6 +88,8 @@ pub enum FromServer {
     /// Snapshots after this tick leave the pawn out, until one has it again.
     PawnHidden(PawnId, Tick),
     Notice(String),
+    /// All that happened to entities on one tick.
+    News(Tick, Vec<News>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

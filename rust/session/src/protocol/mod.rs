@@ -1,5 +1,6 @@
 //! What server and client say to each other. docs/wire-format.md describes it.
 
+mod bodies;
 mod channel;
 mod input;
 mod level;
@@ -11,13 +12,14 @@ mod sections;
 #[cfg(test)]
 mod strangers;
 
+pub use bodies::{SeenEntity, SeenProp};
 pub use channel::Channel;
 pub use input::{InputPacket, stand_in};
 pub use level::{Shapes, for_wire, level_digest};
 pub use message::{FromClient, FromServer, Hello, Manifest, PROTOCOL, Welcome, display_name};
-pub use packet::{Packet, SnapshotHeader, expand_tick};
+pub use packet::{Packet, STATE_PART_BYTES, SnapshotHeader, expand_tick};
 pub use probe::MOVEMENT;
 pub use record::Record;
 pub use sections::{
-    OVERRIDES, OWNER, PAWNS, PROPS, SECTION_COUNT, SECTION_NAMES, Seen, SeenProp, Setting, StateHasher, WORLD, schema,
+    ENTITIES, OVERRIDES, OWNER, PAWNS, PROPS, SECTION_COUNT, SECTION_NAMES, Seen, Setting, StateHasher, WORLD, schema,
 };

@@ -9,6 +9,7 @@ pub const TICK_BITS: u32 = 16;
 pub const VISIT_BITS: u32 = 3;
 /// Counts the jumps of a client's clock.
 pub const EPOCH_BITS: u32 = 2;
+pub const STATE_PART_BYTES: usize = 1100;
 
 /// The tick nearest to `reference` that has these low bits.
 pub fn expand_tick(low_bits: u16, reference: Tick) -> Tick {
@@ -35,6 +36,12 @@ pub enum Packet<'a> {
         conversation: u8,
         total_bytes: u64,
     },
+    /// A piece of the game's share of the owner's state, for the snapshot whose tick has these low bits.
+    StatePart {
+        tick: u16,
+        index: u8,
+        bytes: &'a [u8],
+    },
     /// The reader is past the kind; the rest needs what the two peers have agreed.
     Input(BitReader<'a>),
     Snapshot(BitReader<'a>),
@@ -47,6 +54,7 @@ impl<'a> Packet<'a> {
     const CHUNK_ACKNOWLEDGEMENT: u64 = 3;
     pub(super) const INPUT: u64 = 4;
     const SNAPSHOT: u64 = 5;
+    const STATE_PART: u64 = 6;
 
     pub(super) fn begin(kind: u64, capacity: usize) -> BitWriter {
         let mut writer = BitWriter::after(Vec::with_capacity(capacity));
@@ -74,6 +82,9 @@ impl<'a> Packet<'a> {
             Packet::ChunkAcknowledgement { conversation, total_bytes } => {
                 fields(Self::CHUNK_ACKNOWLEDGEMENT, &[(8, conversation.into()), (45, total_bytes)])
             }
+            Packet::StatePart { tick, index, bytes } => {
+                [&[Self::STATE_PART as u8, index], &tick.to_le_bytes(), bytes].concat()
+            }
             Packet::Input(_) | Packet::Snapshot(_) => Vec::new(),
         }
     }
@@ -94,6 +105,12 @@ impl<'a> Packet<'a> {
             Self::CHUNK_ACKNOWLEDGEMENT => {
                 Packet::ChunkAcknowledgement { conversation: reader.bits(8)? as u8, total_bytes: reader.bits(45)? }
             }
+            Self::STATE_PART => match *bytes {
+                [_, index, low, high, ref bytes @ ..] => {
+                    Packet::StatePart { tick: u16::from_le_bytes([low, high]), index, bytes }
+                }
+                _ => return Err(WireError::Truncated),
+            },
             Self::INPUT => Packet::Input(reader),
             Self::SNAPSHOT => Packet::Snapshot(reader),
             kind => return Err(WireError::Malformed(format!("there is no packet of kind {kind}"))),
@@ -114,6 +131,8 @@ pub struct SnapshotHeader {
     pub older: Option<Tick>,
     /// Why the owner's state is in it.
     pub dispute: Option<Cause>,
+    /// How many [`Packet::StatePart`]s complete that state.
+    pub state_parts: u8,
     /// The newest input that the server has, and the epoch of the client's clock that it came in.
     pub newest_input: Option<(Tick, u8)>,
 }
@@ -132,6 +151,7 @@ impl SnapshotHeader {
         writer.small(2, self.trend().ahead.into());
         writer.small(1, self.trend().behind.into());
         writer.small(0, self.dispute.map_or(0, |cause| cause as u64 + 1));
+        self.dispute.inspect(|_| writer.small(0, self.state_parts.into()));
         writer.flag(self.newest_input.is_some());
         if let Some((tick, epoch)) = self.newest_input {
             writer.small_signed(2, tick - self.tick);
@@ -149,10 +169,11 @@ impl SnapshotHeader {
         let older = before(baseline, reader.small(1)?);
         let cause = |number: u64| Cause::ALL.get(number as usize).copied().unwrap_or(Cause::Unexplained);
         let dispute = reader.small(0)?.checked_sub(1).map(cause);
+        let state_parts = if dispute.is_some() { reader.small(0)? as u8 } else { 0 };
         let newest_input = match reader.flag()? {
             true => Some((tick + i64::from(reader.small_signed(2)? as i32), reader.bits(EPOCH_BITS)? as u8)),
             false => None,
         };
-        Ok(Self { visit, tick, spacing, baseline, older, dispute, newest_input })
+        Ok(Self { visit, tick, spacing, baseline, older, dispute, state_parts, newest_input })
     }
 }

@@ -1,10 +1,11 @@
 //! The sections of a snapshot.
 
+use super::bodies::{SeenEntity, SeenProp};
 use super::record::{Cell, Column, Record, column};
 use glam::{DVec3, I64Vec3};
 use std::sync::LazyLock;
 use surefoot_prefs::Value;
-use surefoot_sim::level::{ColliderId, RoundedPose, WORLD_EXTENT};
+use surefoot_sim::level::{ColliderId, WORLD_EXTENT};
 use surefoot_sim::mover::{Angle, Cues, Ground, MAX_SCALE, MIN_SCALE, PawnState, Rules};
 use surefoot_wire::{Coding, Projection, Schema, Section};
 
@@ -18,12 +19,14 @@ pub const OWNER: usize = 2;
 pub const PAWNS: usize = 3;
 /// The server's props.
 pub const PROPS: usize = 4;
-pub const SECTION_NAMES: [&str; 5] = ["world", "overrides", "owner", "pawns", "props"];
+/// The entities that have ever moved.
+pub const ENTITIES: usize = 5;
+pub const SECTION_NAMES: [&str; 6] = ["world", "overrides", "owner", "pawns", "props", "entities"];
 pub const SECTION_COUNT: usize = SECTION_NAMES.len();
 
 pub fn schema() -> Schema {
     let sections: [fn(&str) -> Section; SECTION_COUNT] =
-        [Setting::section, Setting::section, PawnState::section, Seen::section, SeenProp::section];
+        [Setting::section, Setting::section, PawnState::section, Seen::section, SeenProp::section, SeenEntity::section];
     Schema(sections.into_iter().zip(SECTION_NAMES).map(|(section, name)| section(name)).collect())
 }
 
@@ -89,9 +92,9 @@ impl Record<2> for Setting {
 
 const BLANK_GROUND: Ground = Ground { normal: DVec3::Y, height: 0.0, collider: ColliderId::NONE, surface: 0 };
 
-impl Record<42> for PawnState {
+impl Record<43> for PawnState {
     const LIVELY: usize = 14;
-    const COLUMNS: [Column<Self>; 42] = [
+    const COLUMNS: [Column<Self>; 43] = [
         column!("x": f64 = position.x),
         column!("y": f64 = position.y),
         column!("z": f64 = position.z),
@@ -139,6 +142,7 @@ impl Record<42> for PawnState {
         column!("crushes": u8 = cues.crushes),
         column!("landingSpeed": f32 = cues.landing_speed),
         column!("surface": u32 = cues.surface.0),
+        column!("speedScale": f64 = speed_scale),
     ];
 }
 
@@ -264,33 +268,5 @@ impl Record<24> for Seen {
         column!("radius": f32 = radius),
         column!("height": f32 = height),
         column!("eyeHeight": f32 = eye_height),
-    ];
-}
-
-/// A server's prop as clients are told of it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct SeenProp {
-    pub collider: ColliderId,
-    pub pose: RoundedPose,
-    pub is_afloat: bool,
-}
-
-impl SeenProp {
-    const AXIS: Coding = Coding::Smooth { width: 32, usual: 0 };
-}
-
-impl Record<10> for SeenProp {
-    const LIVELY: usize = 7;
-    const COLUMNS: [Column<Self>; 10] = [
-        column!("x": i32, SeenProp::AXIS => pose.position.x),
-        column!("y": i32, SeenProp::AXIS => pose.position.y),
-        column!("z": i32, SeenProp::AXIS => pose.position.z),
-        column!("rotationX": i32, SeenProp::AXIS => pose.rotation.x),
-        column!("rotationY": i32, SeenProp::AXIS => pose.rotation.y),
-        column!("rotationZ": i32, SeenProp::AXIS => pose.rotation.z),
-        column!("rotationW": i32, SeenProp::AXIS => pose.rotation.w),
-        column!("afloat": bool = is_afloat),
-        column!("teleports": u8 = pose.teleports),
-        column!("collider": u64 = collider.0),
     ];
 }

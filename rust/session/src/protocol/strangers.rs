@@ -126,7 +126,7 @@ fn a_client_reads_a_server_that_has_more_fields_or_fewer() {
             schema()
                 .0
                 .into_iter()
-                .filter(|it| !["overrides", "props"].contains(&it.name.as_str()))
+                .filter(|it| !["overrides", "props", "entities"].contains(&it.name.as_str()))
                 .map(change)
                 .rev()
                 .collect(),
@@ -150,7 +150,16 @@ fn a_client_reads_a_server_that_has_more_fields_or_fewer() {
             (Table::clone(&world), &world),
         ];
         let (baseline, older, dispute, newest_input) = Default::default();
-        let header = SnapshotHeader { visit: 0, tick: Tick(100), spacing: 1, baseline, older, dispute, newest_input };
+        let header = SnapshotHeader {
+            visit: 0,
+            tick: Tick(100),
+            spacing: 1,
+            baseline,
+            older,
+            dispute,
+            state_parts: 0,
+            newest_input,
+        };
         let (mut writer, cache) = (header.write(0), &mut DeltaCache::default());
         for ((table, baseline), section) in tables.iter().zip(&theirs.0) {
             Delta::new(table, Basis::of(baseline), section, cache).write(cache, &mut writer);

@@ -25,13 +25,15 @@ pub(super) struct Feed {
     pub waiting: [Vec<(u32, Tick)>; SECTION_COUNT],
     /// In seconds, with the wait for the client's next packet.
     pub round_trip: f64,
+    /// Snapshots that the owner's state is yet to sit out.
+    state_rest: usize,
 }
 
 impl Feed {
     pub fn new(world: Table) -> Self {
         let mut first = Tables::default();
         first[WORLD] = world;
-        Self { first, sent: VecDeque::new(), waiting: Default::default(), round_trip: 0.0 }
+        Self { first, sent: VecDeque::new(), waiting: Default::default(), round_trip: 0.0, state_rest: 0 }
     }
 
     pub fn acknowledge(&mut self, tick: Option<Tick>, now: f64) {
@@ -50,6 +52,13 @@ impl Feed {
         let older = older.map(|sent| sent.tick);
         while self.sent.pop_front_if(|sent| Some(sent.tick) < older).is_some() {}
         [baseline, older]
+    }
+
+    /// True once in as many calls as the state has `parts`.
+    pub fn is_turn_of_state(&mut self, parts: usize) -> bool {
+        let is_due = self.state_rest == 0;
+        self.state_rest = if is_due { parts } else { self.state_rest }.saturating_sub(1);
+        is_due
     }
 
     pub fn tables(&self, tick: Option<Tick>) -> &Tables {

@@ -6,6 +6,7 @@ use super::peers::{Guest, Peer, Stage};
 use crate::identity::{Challenge, fingerprint};
 use crate::protocol::{FromServer, Hello, MOVEMENT, Manifest, PROTOCOL, Record, StateHasher, Welcome};
 use crate::{PlaceId, PlayerId};
+use surefoot_sim::Tick;
 use surefoot_sim::mover::{Input, MAX_SCALE, MIN_SCALE};
 use surefoot_wire::{Projection, Section, WireError};
 
@@ -79,11 +80,14 @@ impl Server {
         messages.extend(self.players.iter().map(|(&id, player)| FromServer::Player(id, player.name.clone())));
         let pawns = self.pawns.iter().filter(|pawn| pawn.place == place);
         messages.extend(pawns.map(|pawn| FromServer::Pawn(pawn.id, pawn.info.clone())));
+        let news = self.stage.replica.as_news();
+        messages.extend((!news.is_empty()).then_some(FromServer::News(Tick(0), news)));
         messages
     }
 
     /// Sends a client its place, and makes it a player.
     pub(super) fn admit(&mut self, id: PlayerId, manifest: &Manifest) {
+        self.tell_news();
         let Some(Peer { stage: Stage::Joined(guest), .. }) = self.peers.get_mut(&id) else { return };
         if guest.arrived || guest.visit != manifest.visit {
             return;

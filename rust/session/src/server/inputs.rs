@@ -1,12 +1,13 @@
 //! One remote player's inputs, waiting for their ticks.
 
 use crate::Cause;
+use crate::body::Body;
 use crate::limits::MAX_LEAD_TICKS;
 use crate::protocol::{InputPacket, StateHasher, stand_in};
 use glam::DVec3;
 use std::collections::VecDeque;
 use surefoot_sim::Tick;
-use surefoot_sim::mover::{Input, PawnState, Rules};
+use surefoot_sim::mover::{Input, Rules};
 
 #[derive(Clone, Copy)]
 struct Slot {
@@ -89,9 +90,9 @@ impl InputBuffer {
         self.prediction?.position
     }
 
-    pub fn check_prediction(&mut self, state: &PawnState, suspect: impl FnOnce() -> Cause) {
+    pub fn check_prediction(&mut self, body: &Body, suspect: impl FnOnce() -> Cause) {
         if let Some(prediction) = self.prediction.take() {
-            let is_wrong = prediction.hash != self.hasher.hash(state, 0) as u16;
+            let is_wrong = prediction.hash != self.hasher.hash(&body.state, body.game.seed()) as u16;
             self.dispute = is_wrong.then(|| self.dispute.unwrap_or_else(suspect));
         }
     }

@@ -1,5 +1,6 @@
 //! The authority: it runs every pawn, and tells each client what happened.
 
+mod entities;
 mod feed;
 mod handshake;
 mod inputs;
@@ -10,24 +11,25 @@ mod players;
 mod props;
 mod recorder;
 mod replay;
+mod rewind;
 mod snapshots;
 mod spawn;
+mod ticks;
 
 pub use pawns::SpawnError;
 pub(crate) use replay::VIEWER;
 
 use crate::common::{Allowance, Common};
-use crate::limits::MAX_CATCH_UP_SECONDS;
 use crate::protocol::{FromServer, schema};
-use crate::{Cause, Event, PawnId, PlaceId, PlayerId};
+use crate::{Event, PlaceId, PlayerId};
 use pawns::Pawn;
 use peers::Peer;
 use players::Player;
 use std::collections::{BTreeMap, BTreeSet};
 use surefoot_prefs::{Access, CHEATS, Value};
 use surefoot_sim::Tick;
-use surefoot_sim::collision::{Candidates, Crowd, Place, Surroundings};
-use surefoot_sim::level::{ColliderId, Edit, Simulator};
+use surefoot_sim::collision::{Candidates, Crowd, Place};
+use surefoot_sim::level::{ColliderId, Edit};
 use surefoot_sim::map::Spawn;
 use surefoot_wire::{DeltaCache, Schema, Table};
 
@@ -52,8 +54,12 @@ pub struct Server {
     pub(crate) hosting: bool,
     /// The latest tick that has run.
     tick: Tick,
-    /// Ticks that are due, as a fraction.
+    /// Ticks that are due: the whole ones of this frame, and the fraction that is left.
+    due: u64,
     accumulator: f64,
+    /// The next tick has its inputs, and waits for the game.
+    in_turn: bool,
+    stage: entities::Stage,
     sites: BTreeMap<PlaceId, Site>,
     /// Ids ascend.
     pawns: Vec<Pawn>,
@@ -89,7 +95,10 @@ impl Server {
             common,
             hosting: false,
             tick: Tick(0),
+            due: 0,
             accumulator: 0.0,
+            in_turn: false,
+            stage: Default::default(),
             sites: [(PlaceId::DEFAULT, Site::default())].into(),
             pawns: Vec::new(),
             next_pawn: 0,
@@ -146,27 +155,7 @@ impl Server {
         if self.hosting { Access::Host } else { Access::Offline }
     }
 
-    pub(crate) fn advance(&mut self, seconds: f64) {
-        // Frames of exactly one tick must not alternate between none and two through rounding.
-        const ROUNDING: f64 = 1.0e-4;
-        self.refresh();
-        self.accumulator = self.accumulator.min(1.0 - 2.0 * ROUNDING)
-            + seconds.min(MAX_CATCH_UP_SECONDS) * self.common.settings.pace();
-        while self.accumulator >= 1.0 - ROUNDING {
-            self.accumulator -= 1.0;
-            self.run_tick();
-        }
-        self.flush();
-    }
-
-    /// Runs `ticks` at once. Pawns are then drawn exactly where they are.
-    pub fn step(&mut self, ticks: u64) {
-        self.refresh();
-        (0..ticks).for_each(|_| self.run_tick());
-        self.accumulator = 1.0;
-    }
-
-    fn flush(&mut self) {
+    pub(crate) fn end_frame(&mut self) {
         self.flush_streams();
         // A burst of two lets a snapshot follow every tick although frames and ticks drift against each other.
         let rate = (self.common.settings.server.snapshot_rate as f64, 2.0);
@@ -191,69 +180,6 @@ impl Server {
         }
     }
 
-    fn run_tick(&mut self) {
-        self.record_changes();
-        self.tick = self.tick + 1;
-        self.common.stats.ticks_run += 1;
-        self.step_props();
-        let (tick, common) = (self.tick, &mut self.common);
-        // A change that a client has yet to hear of is about this recent.
-        let is_recent = |since: Tick| since > Tick(0) && (tick - since) as f64 <= common.settings.pace();
-        let mut fallen = Vec::new();
-        for (&place_id, Site { place, crowd, edited, solvers, .. }) in &mut self.sites {
-            let is_here = |pawn: &Pawn| pawn.place == place_id;
-            crowd.rebuild(self.pawns.iter().filter(|pawn| is_here(pawn)).map(Pawn::occupant));
-            for (index, pawn) in self.pawns.iter_mut().filter(|pawn| is_here(pawn)).enumerate() {
-                let input = pawn.take_input(tick);
-                let surroundings =
-                    Surroundings { place, crowd, own_index: Some(index as u32), mask: pawn.info.mask, tick };
-                pawn.body.tick(&input, &pawn.rules, &common.settings.smoothing, surroundings, &mut self.candidates);
-                if self.replay.is_some() && pawn.info.player != Some(VIEWER) {
-                    pawn.follow_claim();
-                } else if pawn.inputs.claim().is_some() {
-                    pawn.forgive(common.settings.server.forgiveness, surroundings, &mut self.candidates);
-                }
-                let (occupant, ruled) = (pawn.occupant(), pawn.ruled);
-                pawn.inputs.check_prediction(&pawn.body.state, || {
-                    let near = occupant.capsule.bounds().grown(glam::DVec3::splat(4.0 * occupant.capsule.radius));
-                    let is_crowded = crowd.within(near).any(|(other, it)| other != index as u32 && it.layers != 0);
-                    let mut is_near_prop = false;
-                    place.near(near, |it| {
-                        is_near_prop |= it.prop().is_some_and(|prop| prop.simulator == Simulator::Server)
-                    });
-                    let suspects = [
-                        (is_recent(ruled), Cause::Rules),
-                        (is_crowded || is_near_prop, Cause::Contact),
-                        (is_recent(*edited), Cause::Level),
-                    ];
-                    suspects
-                        .into_iter()
-                        .find(|(is_likely, _)| *is_likely)
-                        .map_or(Cause::Unexplained, |(_, cause)| cause)
-                });
-                if solvers.0.iter().any(|solver| solver.props().len() > 0)
-                    && let Some(pusher) = pawn.body.pusher(&pawn.rules, &input)
-                {
-                    solvers.0.iter_mut().for_each(|solver| solver.shove(place, &pusher, &common.settings.pushing));
-                }
-                pawn.body.announce_cues(pawn.id, &mut common.events);
-                crowd.update(index, occupant);
-                if pawn.body.state.position.y < pawn.rules.values.kill_height && !pawn.body.state.noclip {
-                    fallen.push(pawn.id);
-                }
-            }
-        }
-        self.record_tick();
-        if self.replay.is_some() {
-            return self.replay_next();
-        }
-        fallen.into_iter().for_each(|id| self.recover_fallen(id));
-        if !self.lost_props.is_empty() {
-            let removals = std::mem::take(&mut self.lost_props);
-            self.edit(PlaceId::DEFAULT, removals);
-        }
-    }
-
     /// Sends every pawn back to a spawn point, and every prop to where it started.
     pub fn respawn_all(&mut self) {
         self.reset_props();
@@ -261,11 +187,6 @@ impl Server {
             self.respawn(id, None);
             self.common.events.push_back(Event::Respawned(id));
         }
-    }
-
-    fn recover_fallen(&mut self, id: PawnId) {
-        self.respawn(id, None);
-        self.common.events.push_back(Event::Fell(id));
     }
 
     /// Sends `message` to each client that is in `place`, or to every joined client.

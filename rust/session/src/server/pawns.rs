@@ -6,6 +6,7 @@ use crate::body::Body;
 use crate::common::Allowance;
 use crate::limits::MAX_PAWNS;
 use crate::protocol::{FromServer, Record};
+use crate::remote::Remote;
 use crate::{Appearance, Cause, Controls, Event, PawnId, PawnInfo, PlaceId, PlayerId};
 use glam::DVec3;
 use std::sync::Arc;
@@ -31,6 +32,8 @@ pub(super) struct Pawn {
     pub ruled: Tick,
     /// What its latest tick ran on: the input, and where it was let off to.
     pub ran: (Input, Option<DVec3>),
+    /// As the latest snapshots have shown it.
+    pub past: Remote,
 }
 
 impl Pawn {
@@ -63,13 +66,12 @@ impl Pawn {
         self.ran.1 = claim;
     }
 
-    pub fn take_input(&mut self, tick: Tick) -> Input {
+    pub fn take_input(&mut self, tick: Tick) {
         let input = match &mut self.body.controls {
             Some(controls) => controls.sample(),
             None => self.inputs.take(tick, &self.rules),
         };
         self.ran = (input, None);
-        input
     }
 }
 
@@ -139,7 +141,8 @@ impl Server {
                 requested_scale,
                 home: Some(home),
                 ruled: Tick(0),
-                ran: Default::default(),
+                ran: (Input { yaw: state.yaw, ..Input::default() }, None),
+                past: Remote::default(),
             },
         );
         self.enforce_rules_on(index);
@@ -148,6 +151,7 @@ impl Server {
 
     pub fn despawn(&mut self, id: PawnId) {
         let Some(index) = self.pawn_index(id) else { return };
+        self.clear_game_state(id);
         let pawn = self.pawns.remove(index);
         if let Some(player) = pawn.info.player.and_then(|player| self.players.get_mut(&player)) {
             player.pawn = None;
@@ -170,21 +174,18 @@ impl Server {
 
     /// Lets `change` edit a pawn's state. Returns false, and changes nothing, if the result is not valid.
     pub fn change_state(&mut self, id: PawnId, change: impl FnOnce(&mut PawnState)) -> bool {
+        // What a turn does, the client may have done too. Its hash will tell.
+        let in_turn = self.in_turn;
         let Some(pawn) = self.pawn_mut(id) else { return false };
-        let mut state = pawn.body.state;
-        change(&mut state);
-        if !state.is_valid() {
-            return false;
-        }
-        let teleported = state.teleports != pawn.body.state.teleports;
-        if state != pawn.body.state {
+        let before = pawn.body.state;
+        let is_valid = pawn.body.change_state(change);
+        if pawn.body.state != before && !in_turn {
             pawn.inputs.dispute = Some(Cause::Server);
         }
-        pawn.body.state = state;
-        if teleported {
+        if pawn.body.state.teleports != before.teleports {
             pawn.body.arrive();
         }
-        true
+        is_valid
     }
 
     /// Asks for a scale. Returns the one that the server's limits grant.

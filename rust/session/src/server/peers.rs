@@ -181,7 +181,7 @@ impl Server {
         let packet = InputPacket::read(reader, self.tick, &guest.hello.input, &guest.input_projection)?;
         if packet.visit == guest.visit {
             guest.feed.acknowledge(packet.acknowledged, self.common.now);
-            let next_tick = self.tick + 1;
+            let next_tick = self.acting_tick() + 1;
             if let Some(pawn) =
                 self.players.get(&from).and_then(|player| player.pawn).and_then(|pawn| self.pawn_mut(pawn))
             {

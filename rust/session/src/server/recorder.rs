@@ -65,6 +65,7 @@ impl Recorder {
             }
             FromServer::Pawn(id, info) => Entry::Pawn(*id, info.clone()),
             FromServer::PawnGone(id) => Entry::PawnGone(*id),
+            FromServer::News(_, news) => Entry::News(news.clone()),
             _ => return,
         };
         self.write(entry);
@@ -162,6 +163,7 @@ impl Server {
     /// After a tick: its inputs, and a hash of what they led to.
     pub(super) fn record_tick(&mut self) {
         let Some(mut recorder) = self.recorder.take() else { return };
+        let moves = std::mem::take(&mut self.stage.moves);
         match recorder.ticks {
             None => {
                 recorder.ticks = Some(0);
@@ -173,6 +175,9 @@ impl Server {
                 self.record_props(&mut recorder);
             }
             Some(ticks) => {
+                if !moves.is_empty() {
+                    recorder.write(Entry::News(moves));
+                }
                 self.record_props(&mut recorder);
                 let inputs = recorder.inputs.updated(self.pawns.iter().map(|pawn| (pawn.id.0, pawn.ran.0.to_row())));
                 let inputs = advance(&mut recorder.inputs, inputs, &recorder.input_section);

@@ -169,6 +169,8 @@ impl Server {
                 self.add_pawn(id, info, Spawn { position: DVec3::ZERO, yaw: 0.0 }).map_err(malformed)?
             }
             Entry::PawnGone(id) => self.despawn(id),
+            // A move may be of an entity that was gone by the end of its tick.
+            Entry::News(news) => news.into_iter().for_each(|news| _ = self.publish(news)),
             Entry::State(id, row) => {
                 let recorded = PawnState::from_row(replay.state_projection.apply(&row));
                 let hasher = replay.hasher.clone();

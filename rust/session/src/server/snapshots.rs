@@ -6,7 +6,8 @@ use super::peers::{Peer, Stage};
 use crate::PawnId;
 use crate::limits::MAX_SNAPSHOT_BYTES;
 use crate::protocol::{
-    FromServer, OVERRIDES, OWNER, PAWNS, PROPS, Record, SECTION_COUNT, Seen, SeenProp, Setting, SnapshotHeader, WORLD,
+    ENTITIES, FromServer, OVERRIDES, OWNER, PAWNS, PROPS, Packet, Record, SECTION_COUNT, STATE_PART_BYTES, Seen,
+    SeenProp, Setting, SnapshotHeader, WORLD,
 };
 use glam::Vec3;
 use surefoot_prefs::{Flags, Value};
@@ -75,9 +76,12 @@ impl Server {
         for (&id, site) in &mut self.sites {
             let is_platform =
                 |id: &ColliderId| site.place.collider(*id).is_some_and(|it| matches!(it.motion, Motion::Track(_)));
-            site.seen = site.seen.updated(self.pawns.iter().filter(|pawn| pawn.place == id).map(|pawn| {
+            site.seen = site.seen.updated(self.pawns.iter_mut().filter(|pawn| pawn.place == id).map(|pawn| {
                 let platform = pawn.body.state.ground.map(|ground| ground.collider).filter(is_platform);
-                (pawn.id.0, Seen::of(&pawn.body.state, &pawn.rules, platform.unwrap_or(ColliderId::NONE)).to_row())
+                let seen = Seen::of(&pawn.body.state, &pawn.rules, platform.unwrap_or(ColliderId::NONE));
+                pawn.past.add(self.tick, seen);
+                pawn.past.forget_before(self.tick.0 as f64 - self.common.settings.longest_rewind());
+                (pawn.id.0, seen.to_row())
             }));
             if self.replay.is_none() {
                 site.update_prop_table();
@@ -87,6 +91,7 @@ impl Server {
 
     pub(super) fn send_snapshots(&mut self) {
         self.update_seen_tables();
+        self.stage.update_table();
         self.deltas.clear();
         let (pawns, tick, nothing) = (&self.pawns, self.tick, Tables::default());
         let find = |id: PawnId| pawns.binary_search_by_key(&id, |pawn| pawn.id).ok().map(|index| &pawns[index]);
@@ -94,6 +99,8 @@ impl Server {
         let props = self.sites.values().flat_map(|site| site.props.rows());
         let props: Vec<_> =
             props.map(|(id, row)| (id, SeenProp::from_row(row.iter().copied()).pose.pose().position)).collect();
+        let free = self.stage.moved.iter().filter(|(_, seen)| seen.anchorings == 0);
+        let entities: Vec<_> = free.map(|(&row, seen)| (row, seen.pose.pose().position)).collect();
         for (&id, peer) in &mut self.peers {
             let (Peer { stage: Stage::Joined(guest), .. }, Some(player)) = (peer, self.players.get(&id)) else {
                 continue;
@@ -101,11 +108,18 @@ impl Server {
             let (feed, own, mut tables) = (&mut guest.feed, player.pawn.and_then(find), nothing.clone());
             tables[WORLD] = self.world_table.clone();
             tables[OVERRIDES] = player.overrides_table.clone();
-            if let Some(own) = own.filter(|own| own.inputs.dispute.is_some()) {
+            let parts = own.map_or(&[][..], |own| &own.body.game.bytes).chunks(STATE_PART_BYTES);
+            // A large state goes less often, so that a client cannot have the server send much by being wrong.
+            let disputed = own.filter(|own| own.inputs.dispute.is_some() && feed.is_turn_of_state(parts.len()));
+            if let Some(own) = disputed {
+                (0..).zip(parts.clone()).for_each(|(index, bytes)| {
+                    self.common.send(id, &Packet::StatePart { tick: tick.0 as u16, index, bytes })
+                });
                 tables[OWNER] = [(own.id.0, own.body.state.to_row().into())].into_iter().collect();
             }
             tables[PAWNS] = self.sites[&guest.place].seen.without(player.pawn.map(|pawn| pawn.0));
             tables[PROPS] = self.sites[&guest.place].props.clone();
+            tables[ENTITIES] = self.stage.table.clone();
             if !player.hidden.is_empty() {
                 let shown = tables[PAWNS].rows().filter(|(id, _)| !player.hidden.contains(&PawnId(*id)));
                 tables[PAWNS] = shown.map(|(id, row)| (id, row.clone())).collect();
@@ -118,7 +132,8 @@ impl Server {
                 spacing: feed.ticks_since_last(tick),
                 baseline,
                 older,
-                dispute: own.and_then(|own| own.inputs.dispute),
+                dispute: disputed.and_then(|own| own.inputs.dispute),
+                state_parts: parts.len() as u8,
                 newest_input: own.and_then(|own| own.inputs.newest),
             };
             let (mut writer, mut waiting) = (header.write(MAX_SNAPSHOT_BYTES), std::mem::take(&mut feed.waiting));
@@ -127,15 +142,18 @@ impl Server {
                 let basis = Basis { baseline: &baselines[index], older: &older[index], trend: header.trend() };
                 Delta::new(&wanted[index], basis, &self.schema.0[index], &mut self.deltas)
             });
-            // However many pawns there are, props keep a share.
-            let prop_bits = deltas[PROPS].bits().min(8 * MAX_SNAPSHOT_BYTES as u32 / 3);
+            // However many pawns there are, props and entities each keep a share.
+            let shares =
+                [PROPS, ENTITIES].map(|index| (index, deltas[index].bits().min(8 * MAX_SNAPSHOT_BYTES as u32 / 3)));
             let centre = own.map(|own| own.body.state.position.as_vec3()).unwrap_or_default();
             for (index, mut delta) in deltas.into_iter().enumerate() {
                 let start = writer.written_bits();
-                let kept_back = (SECTION_COUNT - index) as u32 + if index < PROPS { prop_bits } else { 0 };
+                let kept_back = (SECTION_COUNT - index) as u32
+                    + shares.iter().filter(|(later, _)| *later > index).map(|(_, bits)| bits).sum::<u32>();
                 let positions = match index {
                     PAWNS => &positions[..],
                     PROPS => &props,
+                    ENTITIES => &entities,
                     _ => &[],
                 };
                 let room = (8 * MAX_SNAPSHOT_BYTES as u32).saturating_sub(start + kept_back);

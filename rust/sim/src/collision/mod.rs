@@ -13,6 +13,7 @@ mod place;
 mod primitive;
 mod sweep;
 pub(crate) mod tessellate;
+mod volume;
 mod waters;
 
 pub(crate) use body::uniform_scale;
@@ -24,3 +25,4 @@ pub use overlap::{Overlap, Overlaps};
 pub use place::Place;
 pub use primitive::{Capsule, Obstacle, Source};
 pub use sweep::{Hit, PARALLEL};
+pub use volume::{Solid, Volume};

@@ -99,7 +99,29 @@ impl<'a> Nearby<'a> {
     }
 
     pub fn ray(&mut self, from: DVec3, motion: DVec3) -> Option<Hit> {
-        self.sweep(Capsule { base: from, spine: 0.0, radius: 0.0 }, motion)
+        self.sweep(Capsule::sphere(from, 0.0), motion)
+    }
+
+    /// As [`sweep`](Self::sweep), for one long motion through the level. It meets no pawns.
+    pub fn sweep_far(&mut self, capsule: Capsule, motion: DVec3) -> Option<Hit> {
+        let mut sweep = Sweep::new(capsule, capsule.radius, motion);
+        self.gathered = Bounds::EMPTY;
+        self.search(&mut sweep);
+        sweep.hit
+    }
+
+    /// Every collider that `capsule` is partly inside, by ascending id.
+    pub fn touched(&mut self, capsule: Capsule) -> Vec<ColliderId> {
+        let aabb = capsule.bounds().to_aabb();
+        self.gathered = Bounds::EMPTY;
+        self.find_bodies(|node| meets(node, &aabb), |_| 0.0);
+        let touched = self.candidates.bodies.iter().filter(|&&(_, _, slot)| {
+            let (body, mut query) =
+                (self.surroundings.place.body(slot).at(self.time, slot), OverlapQuery::new(capsule));
+            body.search(&mut query);
+            !query.found.is_clear() || body.encloses(capsule.base)
+        });
+        touched.map(|&(_, id, _)| id).collect()
     }
 
     pub fn overlaps(&mut self, capsule: Capsule) -> Overlaps {

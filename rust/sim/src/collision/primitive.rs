@@ -18,6 +18,10 @@ impl Capsule {
         Self { base: feet + DVec3::Y * radius, spine: (height - 2.0 * radius).max(0.0), radius }
     }
 
+    pub fn sphere(centre: DVec3, radius: f64) -> Self {
+        Self { base: centre, spine: 0.0, radius }
+    }
+
     pub fn top(&self) -> DVec3 {
         DVec3::new(self.base.x, self.base.y + self.spine, self.base.z)
     }

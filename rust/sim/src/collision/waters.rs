@@ -51,7 +51,7 @@ impl Place {
         // A floor that is level with a body's bottom holds it, however the two were rounded.
         const ROUNDING_METRES: f64 = 0.005;
         let motion = DVec3::Y * (height + ROUNDING_METRES - point.y);
-        let mut ray = Sweep::new(Capsule { base: point, spine: 0.0, radius: 0.0 }, 0.0, motion);
+        let mut ray = Sweep::new(Capsule::sphere(point, 0.0), 0.0, motion);
         let aabb = ray.bounds().to_aabb();
         self.find(
             |node| meets(node, &aabb),

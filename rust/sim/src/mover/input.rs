@@ -41,6 +41,8 @@ impl Angle {
     }
 }
 
+pub const MAX_AXES: usize = 8;
+
 /// What a player asks for on one tick, quantised as it is on the wire.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Input {
@@ -51,10 +53,17 @@ pub struct Input {
     /// Positive looks up.
     pub pitch: Angle,
     pub buttons: Buttons,
+    /// The game's own, in steps of [`Input::AXIS_STEP`].
+    pub axes: [i32; MAX_AXES],
+    /// How long before this tick the others were as its player saw them, in steps of [`Input::VIEW_LAG_STEP`].
+    pub view_lag: u16,
 }
 
 impl Input {
     const FULL_TILT: f64 = 127.0;
+    pub const AXIS_STEP: f64 = 1.0 / 1024.0;
+    /// In ticks.
+    pub const VIEW_LAG_STEP: f64 = 1.0 / 16.0;
 
     /// `movement` is as from Godot's `Input.get_vector`, and the angles are in radians.
     pub fn new(movement: DVec2, yaw: f64, pitch: f64, buttons: Buttons) -> Self {
@@ -65,15 +74,17 @@ impl Input {
             yaw: Angle::from_radians(yaw),
             pitch: Angle::from_radians(pitch.clamp(-FRAC_PI_2, FRAC_PI_2)),
             buttons,
+            ..Self::default()
         }
     }
 
     /// Looking the same way, with nothing held.
     pub fn released(&self) -> Self {
-        Self { movement: [0, 0], buttons: Buttons::empty(), ..*self }
+        Self { movement: [0, 0], buttons: Buttons::empty(), axes: [0; MAX_AXES], ..*self }
     }
 
-    pub(super) fn tilt(&self) -> DVec2 {
+    /// Right and backward, no longer than 1.
+    pub fn tilt(&self) -> DVec2 {
         (DVec2::new(self.movement[0].into(), self.movement[1].into()) / Self::FULL_TILT).clamp_length_max(1.0)
     }
 

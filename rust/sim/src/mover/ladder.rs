@@ -16,7 +16,7 @@ impl Mover<'_> {
         let held = self.state.ladder.take();
         let Some((hit, toward)) = self.find_ladder(held) else { return false };
         let normal = hit.normal.with_y(0.0).normalize_or(-toward);
-        let speed = self.rules.values.ladder_speed * self.tuning.pace;
+        let speed = self.rules.values.ladder_speed * self.tuning.pace * self.state.speed_scale;
         if held.is_some() && self.input.buttons.contains(Buttons::JUMP) && !self.state.jump_held {
             self.state.velocity = normal * self.rules.values.max_speed * self.tuning.pace;
             self.leave_by_jump();

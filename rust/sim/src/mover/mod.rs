@@ -14,9 +14,9 @@ mod thrust;
 mod tuning;
 mod walk;
 
-pub use input::{Angle, Buttons, Input};
+pub use input::{Angle, Buttons, Input, MAX_AXES};
 pub use rules::MoveRules;
-pub use state::{Cue, Cues, Ground, MAX_SCALE, MIN_SCALE, PawnState};
+pub use state::{Cue, Cues, Ground, MAX_SCALE, MAX_SPEED_SCALE, MIN_SCALE, PawnState};
 pub use swim::WAIST_DEEP;
 pub use tuning::{Hull, Rules};
 

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 pub const MIN_SCALE: f64 = 0.01;
 pub const MAX_SCALE: f64 = 100.0;
+pub const MAX_SPEED_SCALE: f64 = 100.0;
 
 /// What a pawn stands on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,6 +90,8 @@ pub struct PawnState {
     /// It grows to this as soon as there is room.
     pub wanted_scale: f64,
     pub growth_blocked: bool,
+    /// What the game multiplies its walking, swimming and climbing speeds by.
+    pub speed_scale: f64,
     /// Metres walked.
     pub since_footstep: f64,
     /// A wrapping count, so that viewers know not to smooth over one.
@@ -125,6 +128,7 @@ impl PawnState {
             scale: 1.0,
             wanted_scale: 1.0,
             growth_blocked: false,
+            speed_scale: 1.0,
             since_footstep: 0.0,
             teleports: 0,
             facing: None,
@@ -142,7 +146,8 @@ impl PawnState {
 
     /// Puts it at rest at `position`.
     pub fn teleport(&mut self, position: DVec3, facing: Option<Angle>) {
-        let Self { yaw, pitch, crouched, noclip, frozen, jump_held, scale, wanted_scale, cues, .. } = *self;
+        let Self { yaw, pitch, crouched, noclip, frozen, jump_held, scale, wanted_scale, speed_scale, cues, .. } =
+            *self;
         let (yaw, pitch) = facing.map_or((yaw, pitch), |yaw| (yaw, Angle(0)));
         let teleports = self.teleports.wrapping_add(1);
         *self = Self {
@@ -154,6 +159,7 @@ impl PawnState {
             jump_held,
             scale,
             wanted_scale,
+            speed_scale,
             cues,
             teleports,
             facing,
@@ -171,6 +177,7 @@ impl PawnState {
             && self.ground.is_none_or(is_floor)
             && self.ladder.is_none_or(DVec3::is_normalized)
             && [self.scale, self.wanted_scale].iter().all(|scale| (MIN_SCALE..=MAX_SCALE).contains(scale))
+            && (0.0..=MAX_SPEED_SCALE).contains(&self.speed_scale)
             && self.climbing_to.is_none_or(f64::is_finite)
             && self.water_level() <= 3
             && self.since_footstep.is_finite()

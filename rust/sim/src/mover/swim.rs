@@ -47,7 +47,9 @@ impl Mover<'_> {
 
     fn swim_speed(&self) -> f64 {
         let (values, is_sprinting) = (&self.rules.values, self.input.buttons.contains(Buttons::SPRINT));
-        self.tuning.pace * if is_sprinting { values.swim_sprint_speed } else { values.swim_speed }
+        self.tuning.pace
+            * self.state.speed_scale
+            * if is_sprinting { values.swim_sprint_speed } else { values.swim_speed }
     }
 
     /// A whole tick's move. Jump rises and crouch sinks.

@@ -32,7 +32,7 @@ impl Mover<'_> {
             true => values.sprint_speed,
             false => values.max_speed,
         };
-        speed * self.tuning.pace
+        speed * self.tuning.pace * self.state.speed_scale
     }
 
     fn stop_speed(&self, cap_while_held: f64) -> f64 {

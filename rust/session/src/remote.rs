@@ -1,4 +1,4 @@
-//! Another peer's pawn, drawn between the snapshots on either side of a moment just past.
+//! A pawn between the snapshots on either side of a past moment: as a client draws it, and as the server rewinds it.
 
 use crate::Appearance;
 use crate::protocol::Seen;
@@ -9,11 +9,11 @@ use surefoot_sim::collision::{Capsule, Occupant, Place};
 use surefoot_sim::level::Motion;
 use surefoot_sim::mover::{Cue, Cues};
 
-const MAX_SAMPLES: usize = 256;
+const MAX_SAMPLES: usize = 512;
 
 #[derive(Default)]
-pub(super) struct Remote {
-    /// Oldest first. Two are kept from before the drawn moment, for the velocity.
+pub(crate) struct Remote {
+    /// Oldest first.
     samples: VecDeque<(Tick, Seen)>,
     announced: Option<Cues>,
     /// A snapshot from before it was hidden must not bring it back.
@@ -56,7 +56,13 @@ impl Remote {
             let cues = seen.cues();
             cues.since(&self.announced.replace(cues).unwrap_or(cues)).for_each(announce);
         }
-        self.samples.drain(..passed.saturating_sub(2));
+    }
+
+    /// Keeps two samples from before `time`, for the velocity.
+    pub fn forget_before(&mut self, time: f64) {
+        while self.samples.get(2).is_some_and(|(tick, _)| tick.0 as f64 <= time) {
+            self.samples.pop_front();
+        }
     }
 
     /// At `time`, in ticks. Platforms are drawn at `platform_time`, so a rider is moved on with its platform.
@@ -89,6 +95,7 @@ impl Remote {
             yaw: seen.yaw().lerp(next.yaw(), fraction),
             pitch: seen.pitch().lerp(next.pitch(), fraction),
             scale: seen.scale.into(),
+            speed_scale: 1.0,
             radius: seen.radius.into(),
             height: seen.height.into(),
             eye_height: between(seen.eye_height, next.eye_height),

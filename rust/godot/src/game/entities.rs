@@ -1,0 +1,222 @@
+//! Making and removing entities' nodes, and telling the server's core what they do.
+
+use super::live::Live;
+use crate::convert::{affine, describe, transform};
+use crate::nodes::mover::CharacterMover;
+use crate::nodes::trigger::SurefootTrigger;
+use crate::world::Runtime;
+use godot::classes::node::PhysicsInterpolationMode;
+use godot::prelude::*;
+use std::rc::Rc;
+use surefoot_session::PawnSource;
+use surefoot_session::game::{EntityId, GameError, Placement};
+use surefoot_sim::level::ColliderId;
+
+impl Runtime {
+    pub(super) fn scene_index(&self, scene: &Gd<PackedScene>) -> Result<u32, String> {
+        let index = self.scenes().iter().position(|listed| listed.as_ref() == Some(scene));
+        index
+            .map(|index| index as u32)
+            .ok_or_else(|| format!("add {} to the world's spawnable_scenes", scene.get_path()))
+    }
+
+    pub(super) fn instantiate(&self, scene: Option<&Gd<PackedScene>>) -> Result<Gd<Node3D>, String> {
+        let scene = scene.ok_or("the world lacks that scene. Give every peer the same spawnable_scenes")?;
+        scene.instantiate().ok_or("its scene is empty")?.try_cast().map_err(|node| {
+            let cause = format!("the root of {} is a {}, and has to be a Node3D", scene.get_path(), node.get_class());
+            node.free();
+            cause
+        })
+    }
+
+    /// From global axes to the world's.
+    pub(super) fn localize(&self, global: Transform3D) -> Result<Transform3D, String> {
+        let to_global = self.world().ok_or("the world is not ready")?.get_global_transform();
+        let local = if to_global == Transform3D::IDENTITY {
+            global
+        } else {
+            transform(affine(to_global).inverse() * affine(global))
+        };
+        if local.is_finite() { Ok(local) } else { Err(GameError::OutOfRange.to_string()) }
+    }
+
+    /// Makes a new instance stand for an entity. It is not yet in the tree.
+    pub(super) fn adopt(
+        &self,
+        id: EntityId,
+        mut node: Gd<Node3D>,
+        scene: &Gd<PackedScene>,
+        index: u32,
+        at: Transform3D,
+    ) -> Rc<Live> {
+        node.set_name(&id.to_bits().to_string());
+        let live = Live::new(node.clone(), self.game.find_parts(&node, Some(scene)), PawnSource::Scene(index));
+        if !live.parts.tickers.is_empty() || self.session.borrow().client().is_some() {
+            // We draw it between ticks ourselves.
+            node.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
+        }
+        live.put(at);
+        self.enlist(id, &live);
+        live
+    }
+
+    pub(super) fn enlist(&self, id: EntityId, live: &Rc<Live>) {
+        self.forget(id);
+        self.game.ids.borrow_mut().insert(live.node.instance_id_unchecked(), id);
+        self.game.entities.borrow_mut().insert(id, live.clone());
+    }
+
+    /// Frees a spawned node. One from the level waits to stand for another entity.
+    pub(super) fn forget(&self, id: EntityId) {
+        let Some(live) = self.game.entities.borrow_mut().remove(&id) else { return };
+        self.game.ids.borrow_mut().remove(&live.node.instance_id_unchecked());
+        if live.parts.has_hitboxes() {
+            self.session.borrow_mut().set_hitboxes(id, Default::default());
+        }
+        if self.game.attached.borrow_mut().remove(&id) && live.node.is_instance_valid() {
+            self.rehouse(&live, None);
+        }
+        match &live.source {
+            _ if !live.node.is_instance_valid() => {}
+            PawnSource::Placed(path) => drop(self.game.vacant.borrow_mut().insert(path.clone(), live.clone())),
+            PawnSource::Scene(_) => {
+                let mut node = live.node.clone();
+                // A predicted one's id may be used again in this frame.
+                id.owner.inspect(|_| node.set_name(&format!("Gone{}", live.node.instance_id())));
+                node.is_instance_valid().then(|| node.queue_free());
+            }
+        }
+    }
+
+    /// Drops the entities of a role that the world no longer has.
+    pub(super) fn follow_era(&self) {
+        let era = self.session.borrow().era();
+        if self.game.era.replace(era) != era {
+            self.game.homeless.take();
+            let ids: Vec<_> = self.game.entities.borrow().keys().copied().collect();
+            ids.into_iter().for_each(|id| self.forget(id));
+        }
+    }
+
+    pub fn spawn_entity(&self, scene: &Gd<PackedScene>, global: Transform3D) -> Result<Gd<Node3D>, String> {
+        self.follow_era();
+        if self.session.borrow().server().is_none() {
+            return Err("only the server can spawn. To predict it, call tick.spawn in a mover's _tick".into());
+        }
+        let (index, local) = (self.scene_index(scene)?, self.localize(global)?);
+        let node = self.instantiate(Some(scene))?;
+        let node = match node.try_cast::<CharacterMover>() {
+            Ok(mover) => return self.spawn_npc(mover, index, &affine(local)).map(Gd::upcast),
+            Err(node) => node,
+        };
+        let spawned = self
+            .session
+            .borrow_mut()
+            .server_mut()
+            .map(|server| server.spawn_entity(PawnSource::Scene(index), Placement::of(&affine(local))));
+        let id = spawned
+            .unwrap_or(Err(GameError::NotHere))
+            .map_err(|cause| cause.to_string())
+            .inspect_err(|_| node.clone().free())?;
+        let live = self.adopt(id, node.clone(), scene, index, local);
+        live.told.set(Some(local));
+        self.rehouse(&live, None);
+        Some(node).filter(Gd::is_instance_valid).ok_or("it freed itself".into())
+    }
+
+    pub fn despawn_entity(&self, node: Gd<Node>) -> Result<(), String> {
+        let (id, mut root) = self.game.holder_of(node).ok_or(GameError::Unknown.to_string())?;
+        if self.session.borrow().server().is_some() {
+            root.queue_free();
+            return Ok(());
+        }
+        // The server will do it, if it agrees.
+        let act = self.game.act.borrow().clone().ok_or(GameError::NotHere.to_string())?;
+        self.game.live(id).filter(|_| id.owner == act.pawn).inspect(|live| live.is_dormant.set(true));
+        Ok(())
+    }
+
+    pub fn skip_interpolation(&self, node: Gd<Node>) -> Result<(), String> {
+        let live = self.game.holder_of(node).and_then(|(id, _)| self.game.live(id));
+        live.map(|live| live.leapt.set(true)).ok_or(GameError::Unknown.to_string())
+    }
+
+    /// Takes in the actors and triggers that have entered the world, and matches those of the level with entities.
+    pub fn settle_entities(&self) {
+        self.follow_era();
+        let Some(world) = self.world() else { return };
+        let arrivals = self.changes.take_game_nodes().into_iter();
+        for id in arrivals {
+            let is_known = self.game.actors.borrow().contains(&id);
+            let node = (!is_known).then(|| Gd::<Node3D>::try_from_instance_id(id).ok()).flatten();
+            let Some(node) = node.filter(|node| Runtime::above(node).is_some_and(|it| std::ptr::eq(&*it, self))) else {
+                continue;
+            };
+            let path = world.get_path_to(&node).to_string();
+            match (node.clone().try_cast::<SurefootTrigger>(), crate::convert::ancestor::<CharacterMover>(&node)) {
+                (Ok(trigger), _) => drop(self.game.triggers.borrow_mut().insert(ColliderId::of(&path, 0).0, trigger)),
+                // It is found when its mover begins to be simulated or shown.
+                (_, Some(mover)) if self.game.id_of(mover.instance_id()).is_none() => {}
+                _ if self.game.holder_of(node.clone().upcast()).is_some() => tracing::error!(
+                    "{} is not replicated, because it came after its mover or entity. Put it in that scene, or spawn it and attach it.",
+                    describe(&node)
+                ),
+                _ => {
+                    let live =
+                        Live::new(node.clone(), self.game.find_parts(&node, None), PawnSource::Placed(path.clone()));
+                    live.parent.set(node.get_parent().map(|parent| parent.instance_id()));
+                    self.game.vacant.borrow_mut().insert(path, live);
+                }
+            }
+        }
+        self.game.vacant.borrow_mut().retain(|_, live| live.exists() && world.is_ancestor_of(&live.node));
+        if self.session.borrow().client().is_some() {
+            return self.house_the_homeless();
+        }
+        for live in self.game.vacant.take().into_values() {
+            live.conceal(false);
+            if !live.exists() {
+                continue;
+            }
+            live.parts.shared.iter().for_each(|variable| variable.forget());
+            let placement = Placement::of(&affine(live.node.get_transform()));
+            let spawned = self
+                .session
+                .borrow_mut()
+                .server_mut()
+                .map(|server| server.spawn_entity(live.source.clone(), placement));
+            match spawned.unwrap_or(Err(GameError::NotHere)) {
+                Ok(id) => self.enlist(id, &live),
+                Err(cause) => self.game.report_once(&live.node, format!("is not replicated, because {cause}")),
+            }
+        }
+    }
+
+    /// Tells the core where one of the server's own entities is and what it holds, or that it is gone.
+    pub(super) fn publish(&self, id: EntityId, live: &Live) {
+        let parent =
+            live.exists().then(|| live.node.get_parent()).flatten().map(|parent| parent.instance_id_unchecked());
+        if parent.is_none() {
+            self.session.borrow_mut().server_mut().into_iter().for_each(|server| server.despawn_entity(id));
+            return self.forget(id);
+        } else if parent != live.parent.get() {
+            self.game.report_once(
+                &live.node,
+                "has a new parent that clients cannot know of. Use the world's attach and detach.",
+            );
+        }
+        let (exact, leapt, values) = (live.exact(), live.leapt.take(), live.parts.changed_shared());
+        let mut session = self.session.borrow_mut();
+        let Some(server) = session.server_mut() else { return };
+        let moved = (live.told.replace(Some(exact)) != Some(exact))
+            .then(|| server.move_entity(id, Placement::of(&affine(exact)), leapt));
+        let result = moved.unwrap_or(Ok(())).and(values.map_or(Ok(()), |values| server.share_values(id, &values)));
+        drop(session);
+        if leapt && live.exists() {
+            live.put(exact);
+        }
+        if let Some(cause) = result.err().filter(|_| live.exists()) {
+            self.game.report_once(&live.node, format!("is not fully replicated, because {cause}"));
+        }
+    }
+}

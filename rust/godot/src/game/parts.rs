@@ -1,0 +1,163 @@
+//! The actors and hitboxes of one mover or entity.
+
+use super::Game;
+use super::variables::{Variable, is_local};
+use crate::convert::affine;
+use crate::nodes::actor::SurefootActor;
+use crate::nodes::hitbox::SurefootHitbox;
+use crate::nodes::mover::CharacterMover;
+use glam::DAffine3;
+use godot::classes::Script;
+use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+use surefoot_session::game::{Hitbox, Value, Values};
+
+struct Role {
+    /// `None` for the root.
+    path: Option<NodePath>,
+    variables: Vec<StringName>,
+    is_private: bool,
+    ticks: bool,
+}
+
+/// Where they are below the root, which is the same for every instance of a scene.
+#[derive(Default)]
+pub struct Layout {
+    actors: Vec<Role>,
+    hitboxes: Vec<(NodePath, Arc<str>)>,
+}
+
+/// By scene.
+pub type Layouts = FxHashMap<InstanceId, Rc<Layout>>;
+
+fn variables(script: &Script) -> Vec<StringName> {
+    let number = |property: &VarDictionary, key: &str| property.at(key).try_to::<i64>().unwrap_or(0);
+    let all = script.get_script_property_list();
+    let wanted = all.iter_shared().filter(|it| {
+        number(it, "usage") as u64 & PropertyUsageFlags::SCRIPT_VARIABLE.ord() != 0
+            && !is_local(VariantType::from_ord(number(it, "type") as i32))
+    });
+    wanted
+        .map(|it| it.at("name").to_string())
+        .filter(|name| !name.starts_with('_'))
+        .map(|name| StringName::from(&name))
+        .collect()
+}
+
+impl Layout {
+    fn of(root: &Gd<Node3D>) -> Self {
+        let (mut layout, mut pending) = (Self::default(), vec![root.clone().upcast::<Node>()]);
+        while let Some(node) = pending.pop() {
+            let children = node.get_children().iter_shared().collect::<Vec<_>>();
+            pending
+                .extend(children.into_iter().rev().filter(|child| child.clone().try_cast::<CharacterMover>().is_err()));
+            let path = root.get_path_to(&node);
+            match_class! { node,
+                hitbox @ SurefootHitbox => layout.hitboxes.push((path, hitbox.get_name().to_string().into())),
+                actor @ SurefootActor => layout.actors.push(Role {
+                    path: (actor.instance_id() != root.instance_id()).then_some(path),
+                    variables: actor.get_script().map(|script| variables(&script)).unwrap_or_default(),
+                    is_private: actor.bind().owner_only,
+                    ticks: actor.has_method("_tick"),
+                }),
+            }
+        }
+        layout
+    }
+}
+
+#[derive(Default)]
+pub struct Parts {
+    /// In tree order.
+    pub tickers: Vec<Gd<Node>>,
+    pub shared: Vec<Variable>,
+    private: Vec<Variable>,
+    hitboxes: Vec<(Gd<SurefootHitbox>, Arc<str>)>,
+    /// Its actors, and the list that has them for as long as this lasts.
+    actors: (Vec<InstanceId>, Rc<RefCell<FxHashSet<InstanceId>>>),
+}
+
+impl Game {
+    /// `scene` is what `root` is a new instance of.
+    pub(super) fn find_parts(&self, root: &Gd<Node3D>, scene: Option<&Gd<PackedScene>>) -> Rc<Parts> {
+        let layout = match scene {
+            Some(scene) => {
+                self.layouts.borrow_mut().entry(scene.instance_id()).or_insert_with(|| Layout::of(root).into()).clone()
+            }
+            None => Layout::of(root).into(),
+        };
+        let mut parts = Parts::default();
+        for role in &layout.actors {
+            let found =
+                role.path.as_ref().map_or_else(|| Some(root.clone().upcast()), |path| root.get_node_or_null(path));
+            let Some(node) = found else { continue };
+            let list = if role.is_private { &mut parts.private } else { &mut parts.shared };
+            list.extend(role.variables.iter().map(|name| Variable::new(node.clone(), name.clone())));
+            parts.actors.0.push(node.instance_id_unchecked());
+            parts.tickers.extend(role.ticks.then_some(node));
+        }
+        parts.hitboxes.extend(
+            layout.hitboxes.iter().filter_map(|(path, name)| Some((root.try_get_node_as(path)?, name.clone()))),
+        );
+        self.actors.borrow_mut().extend(&parts.actors.0);
+        parts.actors.1 = self.actors.clone();
+        parts.into()
+    }
+
+    /// An empty list is one that the server has yet to fill.
+    pub(super) fn write_values(&self, root: &Gd<Node3D>, variables: &[Variable], values: &[Value]) {
+        if values.is_empty() || values.len() == variables.len() {
+            variables.iter().zip(values).for_each(|(variable, value)| variable.write(value));
+        } else if root.is_instance_valid() {
+            let counts = format!("{} variables where the server's has {}", variables.len(), values.len());
+            self.report_once(root, format!("has {counts}. Use the same version of the game on every peer."));
+        }
+    }
+
+    pub(super) fn write_all(&self, root: &Gd<Node3D>, parts: &Parts, values: &Values) {
+        self.write_values(root, &parts.shared, &values.shared);
+        self.write_values(root, &parts.private, &values.private);
+    }
+}
+
+impl Parts {
+    pub fn has_actors(&self) -> bool {
+        !self.actors.0.is_empty()
+    }
+
+    pub fn has_hitboxes(&self) -> bool {
+        !self.hitboxes.is_empty()
+    }
+
+    /// `None` if none has changed since the last look.
+    pub fn changed_shared(&self) -> Option<Vec<Value>> {
+        let changes = self.shared.iter().filter(|variable| variable.refresh()).count();
+        (changes > 0).then(|| self.shared.iter().map(Variable::value).collect())
+    }
+
+    pub fn read(&self) -> Values {
+        let read =
+            |all: &[Variable]| all.iter().inspect(|variable| _ = variable.refresh()).map(Variable::value).collect();
+        Values { shared: read(&self.shared), private: read(&self.private) }
+    }
+
+    /// `to_mount` is from global axes to those of the mover, or for any other entity of the world.
+    pub fn hitboxes(&self, to_mount: &DAffine3, is_pawn: bool) -> Arc<[Hitbox]> {
+        let present = self.hitboxes.iter().filter(|(node, _)| node.is_instance_valid() && node.is_inside_tree());
+        present
+            .filter_map(|(node, name)| {
+                node.bind().describe(name, *to_mount * affine(node.get_global_transform()), is_pawn)
+            })
+            .collect()
+    }
+}
+
+impl Drop for Parts {
+    fn drop(&mut self) {
+        self.actors.0.iter().for_each(|actor| _ = self.actors.1.borrow_mut().remove(actor));
+    }
+}

@@ -1,0 +1,57 @@
+use super::solid;
+use crate::level::Connection;
+use glam::DAffine3;
+use godot::classes::Shape3D;
+use godot::prelude::*;
+use std::cell::Cell;
+use std::sync::Arc;
+use surefoot_session::game::{Hitbox, Mount};
+use surefoot_sim::mover::MoveRules;
+
+/// A part of a mover or an entity that casts can hit, and report by this node's name. It blocks nothing. It may be anywhere
+/// in that scene, such as below a `BoneAttachment3D`, and the server remembers where it has been.
+#[derive(GodotClass)]
+#[class(tool, init, base = Node3D)]
+pub struct SurefootHitbox {
+    /// A box, a sphere or a capsule.
+    #[export]
+    #[var(set = set_shape)]
+    shape: Option<Gd<Shape3D>>,
+    /// Makes it crouch, scale and pitch with its mover's eyes. Place it as if they were 1.63 m up.
+    #[export]
+    follows_eyes: bool,
+    /// A query finds it if its mask shares a bit with this.
+    #[export(flags_3d_physics)]
+    #[init(val = 1)]
+    collision_layer: u32,
+    outline: Option<Connection>,
+    is_reported: Cell<bool>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for SurefootHitbox {
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        solid::warnings(&self.shape)
+    }
+}
+
+#[godot_api]
+impl SurefootHitbox {
+    #[func]
+    fn set_shape(&mut self, shape: Option<Gd<Shape3D>>) {
+        let (this, own) = (self.to_gd().upcast(), self.base_mut());
+        let outline = solid::outline(this, &shape);
+        drop(own);
+        (self.shape, self.outline) = (shape, outline);
+    }
+
+    pub fn describe(&self, name: &Arc<str>, mut placement: DAffine3, is_on_pawn: bool) -> Option<Hitbox> {
+        let mount = if self.follows_eyes && is_on_pawn { Mount::Eyes } else { Mount::Body };
+        if mount == Mount::Eyes {
+            placement.translation.y -= MoveRules::default().stand_eye_height;
+        }
+        let volume = solid::volume(&self.base(), &self.shape, placement, &self.is_reported)?;
+        Some(Hitbox { name: name.clone(), volume, mount, layers: self.collision_layer })
+    }
+}

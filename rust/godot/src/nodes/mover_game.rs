@@ -1,0 +1,102 @@
+//! What a game's scripts ask of a mover, beyond moving it.
+
+use super::mover::CharacterMover;
+use crate::convert::{name_of, or_refuse, vector3};
+use crate::game::SurefootHit;
+use crate::world::Runtime;
+use glam::DQuat;
+use godot::prelude::*;
+use surefoot_session::PawnId;
+
+#[godot_api(secondary)]
+impl CharacterMover {
+    /// Holds or releases one of its `buttons`, or "jump", "crouch" or "sprint". A press between two ticks is not lost.
+    #[func(gd_self)]
+    fn set_button(this: Gd<Self>, button: String, pressed: bool) {
+        let link = this.bind().link.clone();
+        let found = link.borrow().button(&button);
+        or_refuse(found, "set_button", name_of(&this)).inspect(|button| link.borrow_mut().press(*button, pressed));
+    }
+
+    /// Sets one of its `axes` until the next call. It travels in steps of 1/1024, up to two million either way.
+    #[func(gd_self)]
+    fn set_axis(this: Gd<Self>, axis: String, value: f64) {
+        let link = this.bind().link.clone();
+        let found = link
+            .borrow()
+            .axis(&axis)
+            .and_then(|index| if value.is_finite() { Ok(index) } else { Err("its value must be finite".into()) });
+        or_refuse(found, "set_axis", name_of(&this))
+            .inspect(|index| link.borrow_mut().requests.axes[*index] = Some(value));
+    }
+
+    /// As the world's `cast_ray`, but it passes through this mover, and finds the others where its player saw them.
+    #[func(gd_self)]
+    fn cast_ray(
+        this: Gd<Self>,
+        from: Vector3,
+        to: Vector3,
+        #[opt(default = u32::MAX)] mask: u32,
+    ) -> Option<Gd<SurefootHit>> {
+        ask(&this, "cast_ray", |runtime, pawn| runtime.cast(from, to, 0.0, mask, Some(pawn)))
+    }
+
+    /// Likewise for a sphere.
+    #[func(gd_self)]
+    fn cast_sphere(
+        this: Gd<Self>,
+        from: Vector3,
+        to: Vector3,
+        radius: f64,
+        #[opt(default = u32::MAX)] mask: u32,
+    ) -> Option<Gd<SurefootHit>> {
+        ask(&this, "cast_sphere", |runtime, pawn| runtime.cast(from, to, radius, mask, Some(pawn)))
+    }
+
+    /// As the world's `overlap_sphere`, with the others where its player saw them. It can find this mover too.
+    #[func(gd_self)]
+    fn overlap_sphere(
+        this: Gd<Self>,
+        center: Vector3,
+        radius: f64,
+        #[opt(default = u32::MAX)] mask: u32,
+    ) -> Array<Gd<Node3D>> {
+        ask(&this, "overlap_sphere", |runtime, pawn| runtime.overlap(center, radius, mask, Some(pawn)))
+    }
+
+    /// The global direction in which it aims.
+    #[func]
+    fn get_aim_direction(&self) -> Vector3 {
+        let link = self.link.borrow();
+        let turn = DQuat::from_rotation_y(link.appearance.yaw) * DQuat::from_rotation_x(link.appearance.pitch);
+        vector3(link.world_to_global.transform_vector3(turn * glam::DVec3::NEG_Z))
+    }
+
+    /// The yaw for its model, in radians: that of its aim, or with `faces_movement` the way that it last went. It is only
+    /// for drawing. The node itself always turns with the aim.
+    #[func]
+    fn get_facing(&self) -> f64 {
+        self.link.borrow().facing
+    }
+
+    /// Its velocity as seen from its facing, for a blend space: -z is ahead and x is to the right.
+    #[func]
+    fn get_local_velocity(&self) -> Vector3 {
+        let link = self.link.borrow();
+        vector3(DQuat::from_rotation_y(-link.facing) * link.appearance.velocity)
+    }
+}
+
+fn ask<T: Default>(
+    mover: &Gd<CharacterMover>,
+    call: &str,
+    query: impl FnOnce(&Runtime, PawnId) -> Result<T, String>,
+) -> T {
+    let runtime = Runtime::above(mover.upcast_ref()).inspect(|runtime| runtime.catch_up_with_arrivals());
+    let found = runtime
+        .as_ref()
+        .and_then(|runtime| Some((runtime, runtime.game.id_of(mover.instance_id_unchecked())?.as_pawn()?)));
+    let answer =
+        found.ok_or("it is not simulated or shown by a world".into()).and_then(|(runtime, pawn)| query(runtime, pawn));
+    or_refuse(answer, call, name_of(mover)).unwrap_or_default()
+}

@@ -1,0 +1,159 @@
+use super::mover::CharacterMover;
+use super::mover_link::SharedLink;
+use crate::convert::or_refuse;
+use crate::game::Act;
+use crate::world::Runtime;
+use godot::prelude::*;
+use std::cell::Cell;
+use std::rc::{Rc, Weak};
+use surefoot_sim::level::ColliderId;
+use surefoot_sim::mover::Input;
+
+/// One tick, as a `SurefootActor` or a trigger's handler sees it. It is good only until that function returns.
+#[derive(GodotClass)]
+#[class(no_init)]
+pub struct SurefootTick {
+    /// Counts ticks since the world began. It is the same on every peer.
+    #[var(no_set)]
+    number: i64,
+    /// Its length, in seconds.
+    #[var(no_set)]
+    delta: f64,
+    /// A client is running it again after a correction. Spawns and effects need no care, but a sound of your own does.
+    #[var(no_set)]
+    is_replay: bool,
+    /// This is the server, or an offline world.
+    #[var(no_set)]
+    is_server: bool,
+    /// Whose tick it is. For an entity of the server's own, it is `null`.
+    #[var(get = get_mover, no_set)]
+    mover: PhantomVar<Option<Gd<CharacterMover>>>,
+    /// That mover's input, as from `Input.get_vector`.
+    #[var(no_set)]
+    movement: Vector2,
+    /// With its input, and the buttons of its last tick.
+    steered: Option<(Gd<CharacterMover>, SharedLink, Input, u32)>,
+    runtime: Weak<Runtime>,
+    act: Rc<Act>,
+    rolls: Cell<u64>,
+}
+
+impl SurefootTick {
+    pub fn new(
+        runtime: &Runtime,
+        act: &Rc<Act>,
+        steered: Option<(Gd<CharacterMover>, SharedLink, Input, u32)>,
+    ) -> Gd<Self> {
+        let (session, tilt) =
+            (runtime.session.borrow(), steered.as_ref().map(|it| it.2.tilt().as_vec2()).unwrap_or_default());
+        Gd::from_object(Self {
+            number: act.turn.tick.0 as i64,
+            delta: session.settings().rules.tick_seconds,
+            is_replay: act.turn.is_replay,
+            is_server: session.server().is_some(),
+            mover: PhantomVar::default(),
+            movement: Vector2::new(tilt.x, tilt.y),
+            steered,
+            runtime: runtime.weak.clone(),
+            act: act.clone(),
+            rolls: Cell::new(0),
+        })
+    }
+
+    /// Whether a button is down, and whether it was on the last tick.
+    fn button(&self, name: &str) -> (bool, bool) {
+        let Some((_, link, input, before)) = &self.steered else { return (false, false) };
+        let bits = self.declared(link.borrow().button(name)).map_or(0, |button| button.bits());
+        (input.buttons.bits() & bits != 0, before & bits != 0)
+    }
+
+    fn declared<T>(&self, found: Result<T, String>) -> Option<T> {
+        let report = |cause: &String| {
+            _ = self
+                .runtime
+                .upgrade()
+                .zip(self.get_mover())
+                .inspect(|(runtime, mover)| runtime.game.report_once(mover, cause))
+        };
+        found.inspect_err(report).ok()
+    }
+
+    /// The call must not hold this object, since the scripts that it runs may use it.
+    fn run<T>(this: Gd<Self>, call: &str, work: impl FnOnce(&Runtime, &Act) -> Result<T, String>) -> Option<T> {
+        let (runtime, act) = (this.bind().runtime.upgrade(), this.bind().act.clone());
+        let current = runtime
+            .as_ref()
+            .filter(|_| !act.is_over.get())
+            .ok_or("its tick is over. Do not keep it, or await in a _tick".to_string());
+        let source = || {
+            runtime
+                .as_ref()
+                .and_then(|it| it.game.node(act.source.get()))
+                .map_or("a tick".into(), |node| crate::convert::describe(&node))
+        };
+        or_refuse(current.and_then(|runtime| work(runtime, &act)), call, source)
+    }
+}
+
+#[godot_api]
+impl SurefootTick {
+    /// For a name in the mover's `buttons`, or "jump", "crouch" or "sprint".
+    #[func]
+    fn is_pressed(&self, button: String) -> bool {
+        self.button(&button).0
+    }
+
+    /// It is down, and was not on the last tick.
+    #[func]
+    fn is_just_pressed(&self, button: String) -> bool {
+        self.button(&button) == (true, false)
+    }
+
+    /// It is up, and was down on the last tick.
+    #[func]
+    fn is_just_released(&self, button: String) -> bool {
+        self.button(&button) == (false, true)
+    }
+
+    /// For a name in the mover's `axes`. A client can send any number, so clamp it.
+    #[func]
+    fn get_axis(&self, axis: String) -> f64 {
+        let Some((_, link, input, _)) = &self.steered else { return 0.0 };
+        self.declared(link.borrow().axis(&axis)).map_or(0.0, |index| f64::from(input.axes[index]) * Input::AXIS_STEP)
+    }
+
+    /// From 0 up to 1. Each call gives another, and the server and every replay get the same ones.
+    #[func]
+    fn randf(&self) -> f64 {
+        let roll = self.rolls.replace(self.rolls.get() + 1);
+        let hash = ColliderId::of(&format!("{} {roll}", self.number), self.act.source.get().to_bits()).0;
+        (hash >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    /// Spawns one of the world's `spawnable_scenes` at a global transform. In a mover's tick it is predicted: it appears at
+    /// once for that player, and its own `_tick` runs with the mover's from the next tick on. It goes when the mover does.
+    #[func(gd_self)]
+    fn spawn(this: Gd<Self>, scene: Gd<PackedScene>, transform: Transform3D) -> Option<Gd<Node3D>> {
+        Self::run(this, "spawn", |runtime, act| match act.pawn {
+            Some(pawn) => runtime.spawn_predicted(pawn, &scene, transform),
+            None => runtime.spawn_entity(&scene, transform),
+        })
+    }
+
+    /// As the world's `play_effect`. In a mover's tick it is predicted, and still plays once.
+    #[func(gd_self)]
+    fn play_effect(this: Gd<Self>, scene: Gd<PackedScene>, transform: Transform3D) {
+        Self::run(this, "play_effect", |runtime, _| runtime.play_effect(&scene, transform, None));
+    }
+
+    /// Likewise, and passes `data` to the effect's `_play`.
+    #[func(gd_self)]
+    fn play_effect_with(this: Gd<Self>, scene: Gd<PackedScene>, transform: Transform3D, data: Variant) {
+        Self::run(this, "play_effect_with", |runtime, _| runtime.play_effect(&scene, transform, Some(&data)));
+    }
+
+    #[func]
+    fn get_mover(&self) -> Option<Gd<CharacterMover>> {
+        self.steered.as_ref().map(|it| it.0.clone()).filter(Gd::is_instance_valid)
+    }
+}

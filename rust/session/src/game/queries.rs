@@ -1,0 +1,171 @@
+//! Rays, sweeps and overlaps against the level, pawns and hitboxes, as one player saw them.
+
+use super::EntityId;
+use crate::session::either;
+use crate::trail::{Sample, Trail};
+use crate::{Appearance, PawnId, Session};
+use glam::{DAffine3, DQuat, DVec3};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use surefoot_sim::Tick;
+use surefoot_sim::collision::{Candidates, Capsule, Crowd, Hit, Nearby, Surroundings, Volume};
+use surefoot_sim::level::ColliderId;
+
+/// What a hitbox's pose is measured from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mount {
+    /// A pawn's feet and yaw, or for any other entity the world.
+    Body,
+    /// A pawn's eyes, aim and scale.
+    Eyes,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hitbox {
+    pub name: Arc<str>,
+    pub volume: Volume,
+    pub mount: Mount,
+    pub layers: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    Collider(ColliderId),
+    Entity(EntityId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Struck {
+    pub target: Target,
+    pub hit: Hit,
+    pub hitbox: Option<Arc<str>>,
+}
+
+impl Sample for Arc<[Hitbox]> {
+    fn follows(&self, earlier: &Self) -> bool {
+        self.iter().map(|it| &it.name).eq(earlier.iter().map(|it| &it.name))
+    }
+}
+
+/// Each entity's, over the time that a query can go back.
+#[derive(Default)]
+pub(crate) struct Hitboxes(BTreeMap<EntityId, Trail<Arc<[Hitbox]>>>);
+
+impl Hitboxes {
+    fn at(&self, id: EntityId, time: f64) -> impl Iterator<Item = Hitbox> {
+        self.0.get(&id).and_then(|trail| trail.between(time)).into_iter().flat_map(|(from, to, share)| {
+            from.iter().zip(to.iter()).map(move |(from, to)| Hitbox {
+                volume: Volume { pose: from.volume.pose.lerp(&to.volume.pose, share), ..from.volume },
+                ..from.clone()
+            })
+        })
+    }
+}
+
+fn mounted(hitbox: &Hitbox, pawn: &Appearance) -> Volume {
+    let feet = DAffine3::from_rotation_translation(DQuat::from_rotation_y(pawn.yaw), pawn.position);
+    let eyes = DAffine3::from_scale_rotation_translation(
+        DVec3::splat(pawn.scale),
+        DQuat::from_rotation_x(pawn.pitch),
+        DVec3::Y * pawn.eye_height,
+    );
+    hitbox.volume.transformed(&if hitbox.mount == Mount::Eyes { feet * eyes } else { feet })
+}
+
+impl Session {
+    /// Says where an entity's hitboxes are by now. Call it in each turn of a server and each frame of a client, and with none when the entity is gone.
+    pub fn set_hitboxes(&mut self, id: EntityId, hitboxes: Arc<[Hitbox]>) {
+        // A client has them where it draws them, and so needs no past.
+        let tick = self.server().map_or(Tick(0), |server| server.acting_tick());
+        let oldest = tick.0 as f64 - self.settings().longest_rewind();
+        let all = &mut self.common_mut().hitboxes.0;
+        match hitboxes.is_empty() {
+            true => drop(all.remove(&id)),
+            false => all.entry(id).or_default().replace(tick, hitboxes, oldest),
+        }
+    }
+
+    /// Calls `visit` with each entity and its volumes as `viewer`'s player sees them: a pawn's hull first, without a name.
+    fn visit_targets(
+        &self,
+        viewer: Option<PawnId>,
+        mask: u32,
+        mut visit: impl FnMut(EntityId, Option<&Arc<str>>, Volume),
+    ) {
+        let (hitboxes, time) = (&self.common().hitboxes, either!(self, role => role.view_time(viewer)));
+        let at = |id| hitboxes.at(id, time.unwrap_or(f64::INFINITY)).filter(move |it| it.layers & mask != 0);
+        either!(self, role => role.visit_pawns(viewer, time, |pawn, layers, seen| {
+            let id = EntityId::of(pawn);
+            if layers & mask != 0 {
+                visit(id, None, Volume::of(&Capsule::standing_at(seen.position, seen.radius, seen.height)));
+            }
+            at(id).for_each(|it| visit(id, Some(&it.name), mounted(&it, &seen)));
+        }));
+        for &id in hitboxes.0.keys().filter(|id| id.as_pawn().is_none()) {
+            at(id).for_each(|it| visit(id, Some(&it.name), it.volume));
+        }
+    }
+
+    fn ask_level<T>(&self, mask: u32, ask: impl FnOnce(&mut Nearby) -> T) -> T {
+        let (crowd, mut candidates) = (Crowd::default(), Candidates::default());
+        let surroundings = Surroundings {
+            place: self.place(),
+            crowd: &crowd,
+            own_index: None,
+            mask,
+            tick: either!(self, role => role.posed_tick()),
+        };
+        ask(&mut Nearby::new(surroundings, self.settings().rules.tick_seconds, &mut candidates))
+    }
+
+    /// As [`cast`](Self::cast), through every pawn and hitbox.
+    pub fn cast_at_level(&self, sphere: Capsule, motion: DVec3, mask: u32) -> Option<Hit> {
+        self.ask_level(mask, |nearby| nearby.sweep_far(sphere, motion))
+    }
+
+    /// The first thing that a moving sphere touches, other than those in `passed`. A hitbox counts ahead of its pawn's hull.
+    pub fn cast(
+        &self,
+        sphere: Capsule,
+        motion: DVec3,
+        mask: u32,
+        viewer: Option<PawnId>,
+        passed: &[EntityId],
+    ) -> Option<Struck> {
+        let wall = self.cast_at_level(sphere, motion, mask);
+        let reach = wall.map_or(f64::INFINITY, |wall| wall.fraction);
+        // Each entity's nearest touch, and what it reports.
+        let mut struck: Vec<(f64, Struck)> = Vec::new();
+        self.visit_targets(viewer, mask, |id, name, volume| {
+            let Some(hit) = volume.cast(sphere, motion).filter(|hit| hit.fraction < reach && !passed.contains(&id))
+            else {
+                return;
+            };
+            let new = Struck { target: Target::Entity(id), hit, hitbox: name.cloned() };
+            match struck.last_mut().filter(|(_, old)| old.target == new.target) {
+                Some((nearest, old)) if old.hitbox.is_none() || hit.fraction < old.hit.fraction => {
+                    (*nearest, *old) = (nearest.min(hit.fraction), new)
+                }
+                Some(_) => {}
+                None => struck.push((hit.fraction, new)),
+            }
+        });
+        let nearest = struck.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, struck)| struck);
+        nearest.or(wall.map(|hit| Struck {
+            target: Target::Collider(self.place().id_of(hit.source.obstacle)),
+            hit,
+            hitbox: None,
+        }))
+    }
+
+    /// All that a sphere is partly inside: pawns, then other entities, then colliders.
+    pub fn overlap(&self, sphere: Capsule, mask: u32, viewer: Option<PawnId>) -> Vec<Target> {
+        let mut found = Vec::new();
+        self.visit_targets(viewer, mask, |id, _, volume| {
+            found.extend(volume.cast(sphere, DVec3::ZERO).map(|_| Target::Entity(id)))
+        });
+        found.dedup();
+        found.extend(self.ask_level(mask, |nearby| nearby.touched(sphere)).into_iter().map(Target::Collider));
+        found
+    }
+}
