@@ -1,10 +1,10 @@
 class_name DemoBot
 extends Node
-## Plays the local pawn for a while: up to the deck and down again, jumping now and then. Then it prints a report.
+## Plays the local pawn for a while: up and down the map, jumping and firing now and then. Then it prints a report.
 
 const ROUTE: Array[Vector2] = [Vector2(0, 4), Vector2(0, -9)]
-## Each bot keeps to a lane of its own, which leads up another flight or ramp.
-const LANES: Array[float] = [-3.0, 1.5, -7.0]
+## Each bot keeps to a lane of its own.
+const LANES: Array[float] = [8.0, -8.0, 14.0]
 const JOIN_TIMEOUT_SECONDS := 20.0
 
 var _world: SurefootWorld
@@ -49,7 +49,7 @@ func _process(delta: float) -> void:
 
 func _steer(mover: CharacterMover, delta: float) -> void:
 	if is_nan(_lane):
-		var index := _world.get_movers().find(mover)
+		var index := _world.get_players().size() - 1
 		_lane = LANES[index % LANES.size()]
 		# Godot's relay logs an error if two peers hang up within one frame.
 		_seconds += 0.3 * index
@@ -63,6 +63,8 @@ func _steer(mover: CharacterMover, delta: float) -> void:
 	_yaw = rotate_toward(_yaw, atan2(-way.x, -way.y), 6.0 * delta)
 	var jumping := fmod(_played, 2.5) > 2.3
 	mover.set_input(Vector2.UP, _yaw, 0.0, CharacterMover.BUTTON_JUMP if jumping else 0)
+	mover.set_button("fire", fmod(_played, 1.0) < 0.3)
+	mover.set_button("rocket", fmod(_played, 3.0) > 1.5)
 
 
 func _on_disconnected(reason: String) -> void:

@@ -4,7 +4,7 @@ extends HBoxContainer
 
 const MultiplayerPanel := preload("res://addons/surefoot/ui/multiplayer_panel.gd")
 ## The maps' files, and what the menu calls them.
-const MAPS: Dictionary[String, String] = {"test": "Map: movement", "water": "Map: water"}
+const MAPS: Dictionary[String, String] = {"arena": "Map: arena", "test": "Map: movement", "water": "Map: water"}
 
 @onready var lobby: MultiplayerPanel = %Multiplayer
 @onready var _world: SurefootWorld = get_parent()

@@ -3,6 +3,7 @@
 use crate::hand::Hand;
 use crate::scenes::Scene;
 use std::collections::BTreeMap;
+use surefoot_session::game::{News, Turn};
 use surefoot_session::{Controls, Event, PawnId, PawnInfo, PlaceId, PlayerId, Server, Session, Transmit, registry};
 use surefoot_sim::mover::PawnState;
 
@@ -42,6 +43,9 @@ pub struct Machine {
     pub session: Session,
     pub hand: Option<Hand>,
     pub events: Vec<Event>,
+    /// The game's turn in each tick.
+    pub script: fn(&mut Session, Turn),
+    pub effects: usize,
     /// Its process is stopped until then. Packets wait for it.
     pub stalled_until: f64,
     pub frame_seconds: f64,
@@ -62,7 +66,12 @@ impl Machine {
             let position = session.appearance(pawn).unwrap_or_default().position;
             hand.play(session.controls_mut(pawn).expect("it steers its own pawn"), position, seconds.min(0.1));
         }
-        session.advance(seconds * self.clock_rate);
+        session.begin_frame(seconds * self.clock_rate);
+        while let Some(turn) = session.next_turn() {
+            (self.script)(session, turn);
+        }
+        session.end_frame();
+        self.effects += session.take_news().iter().filter(|news| matches!(news, News::Effect(_))).count();
         while let Some(event) = session.poll_event() {
             if let (Event::PlayerJoined(player), Some(server)) = (&event, session.server_mut()) {
                 server.spawn(PawnInfo::of(*player), None).ok();
@@ -164,6 +173,8 @@ impl Match {
             id,
             session,
             hand: None,
+            script: self.machines.first().map_or(|_, _| {}, |host| host.script),
+            effects: 0,
             events,
             stalled_until: 0.0,
             frame_seconds,

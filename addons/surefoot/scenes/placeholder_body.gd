@@ -20,7 +20,7 @@ func _ready() -> void:
 		set_process(false)
 		return
 	var material := StandardMaterial3D.new()
-	material.albedo_color = Color.from_hsv(fposmod(_mover.player_id * GOLDEN_RATIO, 1.0), 0.6, 0.9)
+	material.albedo_color = Color.from_hsv(fposmod(_mover.name.hash() * GOLDEN_RATIO, 1.0), 0.6, 0.9)
 	material.roughness = 0.5
 	_capsule.material_override = material
 
@@ -29,7 +29,9 @@ func _process(_delta: float) -> void:
 	var width := _mover.get_hull_radius() / RADIUS
 	var height := _mover.get_hull_height()
 	var camera := get_viewport().get_camera_3d()
-	var own_view := camera is SurefootCamera and camera.get_parent() == _mover
+	var eyes := _mover.get_eye_transform().origin
+	var own_view := camera != null and camera.global_position.distance_to(eyes) < 0.7 * width
+	rotation.y = _mover.get_facing() - _mover.get_yaw()
 	_capsule.scale = Vector3(width, height / HEIGHT, width)
 	_capsule.position.y = height / 2.0
 	_capsule.cast_shadow = (
@@ -42,6 +44,6 @@ func _process(_delta: float) -> void:
 		Basis(Vector3.RIGHT, _mover.get_pitch() / 2.0).scaled(Vector3.ONE * width),
 		Vector3.UP * (height - RADIUS * width)
 	)
-	_label.visible = not own_view
+	_label.visible = not (own_view or _mover.is_local())
 	_label.text = _mover.player_name
 	_label.position.y = height + 0.25 * width

@@ -84,3 +84,8 @@ pub fn or_refuse<T>(result: Result<T, String>, call: &str, node: impl FnOnce() -
 pub fn name_of<T: Inherits<Node>>(node: &Gd<T>) -> impl FnOnce() -> String {
     || if node.is_instance_valid() { describe(node.upcast_ref()) } else { "a freed node".into() }
 }
+
+/// A copy of a handle whose object a script may have freed. Cloning such a handle panics.
+pub fn alive<T: GodotClass>(object: &Gd<T>) -> Option<Gd<T>> {
+    object.is_instance_valid().then(|| object.clone())
+}

@@ -35,8 +35,19 @@ pub fn stage_demo_copy(workspace: &Workspace, name: &str, settings: &str) -> Res
 pub fn stage_tests(workspace: &Workspace) -> Result<PathBuf> {
     let project = fresh_copy(workspace, &workspace.root.join("tests").join("godot"), "tests")?;
     files::mirror(&workspace.root.join("maps"), &project.join("maps"))?;
+    write_tutorial(&fs::read_to_string(workspace.root.join("docs").join("tutorial.md"))?, &project.join("tutorial"))?;
     ZipArchive::new(File::open(addon::package(workspace)?)?)?.extract(&project)?;
     Ok(project)
+}
+
+/// Saves each code block under the name in its first line, so that tests run what people will paste.
+fn write_tutorial(text: &str, folder: &Path) -> Result<()> {
+    for block in text.replace('\r', "").split("```gdscript\n# ").skip(1) {
+        let (name, code) =
+            block.split("```").next().and_then(|it| it.split_once('\n')).context("a code block is empty")?;
+        fs::write(folder.join(name), code)?;
+    }
+    Ok(())
 }
 
 pub fn import(workspace: &Workspace, godot: &Godot, project: &Path) -> Result<()> {

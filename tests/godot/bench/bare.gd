@@ -20,7 +20,9 @@ func _make_branch(_is_server):
 
 
 func _pawns(courier):
-	var is_full = courier.multiplayer.get_peers().size() == (task.starts.size() if courier.multiplayer.is_server() else 1)
+	var is_full = (
+		courier.multiplayer.get_peers().size() == (task.starts.size() if courier.multiplayer.is_server() else 1)
+	)
 	return task.starts.map(func(_start): return courier) if is_full else []
 
 

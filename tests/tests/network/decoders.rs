@@ -1,13 +1,16 @@
 //! Real traffic and files, damaged at random. Each test runs for `SUREFOOT_FUZZ_SECONDS`, or else a few fixed seeds.
 
+use crate::games::shells;
 use crate::play;
 use crate::recordings::{recorded, verify};
 use fastrand::Rng;
 use glam::{DVec3, Vec3};
 use std::time::Instant;
 use surefoot_session::discovery::{answer, question, read_answer};
-use surefoot_session::{PlaceId, PlayerId, Transmit};
+use surefoot_session::game::{Anchor, Placement};
+use surefoot_session::{PawnSource, PlaceId, PlayerId, Transmit};
 use surefoot_sim::level::{Edit, Simulator};
+use surefoot_sim::mover::Buttons;
 use surefoot_tests::network::{Link, Match};
 use surefoot_tests::scenes::{Scene, shuttle};
 
@@ -55,6 +58,10 @@ fn damaged_match(sender: PlayerId, random: &mut Rng) -> Match {
         .prop(DVec3::new(1.0, 1.0, -1.0), DVec3::ONE, 90.0, Simulator::Server)
         .prop(DVec3::new(1.0, 2.1, -1.0), DVec3::ONE, 90.0, Simulator::Client);
     let mut game = Match::configured(&level, Link::clean(0.02), "server.forgivenessRadiusAt0 1; world.noclipAllowed 1");
+    game.host().script = shells;
+    let placement = Placement::of(&glam::DAffine3::IDENTITY);
+    let [held, holder] =
+        [(); 2].map(|()| game.server().spawn_entity(PawnSource::Scene(1), placement).expect("there is room"));
     game.join(&level);
     // Damage to the stream mostly ends a session, so it starts at any point of one.
     let (mut spared, share, mut random) = (random.u32(..16), random.f64().powi(3), random.fork());
@@ -72,12 +79,20 @@ fn damaged_match(sender: PlayerId, random: &mut Rng) -> Match {
     for (line, collider) in ["noclip", "scale 2", "client.name Other", "noclip"].into_iter().zip(level.colliders) {
         game.run(0.3);
         game.machines[2].session.execute(line);
+        let anchor = Anchor { holder, path: line.into(), bone: String::new() };
+        game.server().attach_entity(held, Some(anchor), placement).expect("the entity is there");
+        game.server().move_entity(holder, Placement::of(&collider.transform), false).expect("the entity is there");
+        game.machines[1..]
+            .iter_mut()
+            .filter_map(|it| it.hand.as_mut())
+            .for_each(|hand| hand.buttons.toggle(Buttons::JUMP));
         game.server().edit(PlaceId::DEFAULT, vec![Edit::Put(collider)]);
     }
     game.run(0.5);
     assert!(game.machines[1].ending().is_none() && game.truth(1).is_valid());
     for machine in &game.machines {
         let session = &machine.session;
+        session.draw_entities(|_, placement| assert!(placement.affine().is_finite()));
         assert!(
             session.pawns().into_iter().filter_map(|pawn| session.appearance(pawn)).all(|it| it.position.is_finite())
         );

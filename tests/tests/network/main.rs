@@ -5,6 +5,7 @@ mod bad_links;
 mod commands;
 mod crowds;
 mod decoders;
+mod games;
 mod joining;
 mod levels;
 mod looks;

@@ -1,7 +1,7 @@
 //! Scenes that each machine shows once.
 
 use super::variables::{decode, encode};
-use crate::convert::{affine, transform};
+use crate::convert::{affine, describe, transform};
 use crate::world::Runtime;
 use godot::classes::DisplayServer;
 use godot::prelude::*;
@@ -63,7 +63,9 @@ impl Runtime {
             if self.game.effects_culled.replace(self.game.effects_culled.get() + 1) == 0 {
                 tracing::warn!(
                     "{limit} effects are alive, so the oldest are being removed, starting with {}. Have each free itself when it is over, or raise client.effects.max.",
-                    oldest.get_scene_file_path()
+                    Some(oldest.get_scene_file_path().to_string())
+                        .filter(|path| !path.is_empty())
+                        .unwrap_or_else(|| describe(&oldest))
                 );
             }
             oldest.queue_free();

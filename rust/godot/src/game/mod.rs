@@ -14,7 +14,7 @@ mod variables;
 pub use queries::SurefootHit;
 pub use turns::Act;
 
-use crate::convert::describe;
+use crate::convert::{alive, describe};
 use crate::nodes::trigger::SurefootTrigger;
 use godot::prelude::*;
 use live::Live;
@@ -76,7 +76,7 @@ impl Game {
 
     pub fn node(&self, id: EntityId) -> Option<Gd<Node3D>> {
         match id.as_pawn() {
-            Some(pawn) => self.performer(pawn).map(|it| it.node.clone()).filter(Gd::is_instance_valid).map(Gd::upcast),
+            Some(pawn) => alive(&self.performer(pawn)?.node).map(Gd::upcast),
             None => self.live(id).filter(|live| live.is_alive()).map(|live| live.node.clone()),
         }
     }

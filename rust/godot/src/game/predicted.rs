@@ -2,7 +2,7 @@
 
 use super::live::Live;
 use super::parts::Parts;
-use crate::convert::{affine, transform};
+use crate::convert::{affine, alive, transform};
 use crate::nodes::mover::CharacterMover;
 use crate::nodes::mover_link::SharedLink;
 use crate::world::Runtime;
@@ -123,7 +123,7 @@ impl Runtime {
             let values = live.at_birth.borrow().clone();
             self.game.write_all(&live.node, &live.parts, &values);
         }
-        Some(live.node.clone()).filter(Gd::is_instance_valid).ok_or("it freed itself".into())
+        alive(&live.node).ok_or("it freed itself".into())
     }
 
     /// Gives the core what the nodes hold after a turn. `state` has the rest.

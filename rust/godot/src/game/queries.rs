@@ -54,9 +54,7 @@ impl Runtime {
     fn node_of(&self, target: Target) -> Option<Gd<Node3D>> {
         let node = match target {
             Target::Entity(id) => self.game.node(id)?,
-            Target::Collider(id) => {
-                self.prop_node(id).or_else(|| self.level.borrow().node_of(id)).filter(Gd::is_instance_valid)?
-            }
+            Target::Collider(id) => self.prop_node(id).or_else(|| self.level.borrow().node_of(id))?,
         };
         let own = self
             .game

@@ -2,7 +2,7 @@
 
 use super::live::Live;
 use super::predicted::Performer;
-use crate::convert::affine;
+use crate::convert::{affine, alive};
 use crate::nodes::tick::SurefootTick;
 use crate::world::Runtime;
 use glam::DAffine3;
@@ -99,17 +99,12 @@ impl Runtime {
         if crossings.is_empty() && performer.parts.tickers.is_empty() && spawns.is_empty() {
             return Some(state);
         }
+        let mover = alive(&performer.node)?;
         self.during_act(turn, Some(pawn), |act| {
-            let tick = SurefootTick::new(
-                self,
-                act,
-                Some((performer.node.clone(), performer.link.clone(), acting.input, held)),
-            );
+            let tick = SurefootTick::new(self, act, Some((mover, performer.link.clone(), acting.input, held)));
             for (id, has_entered) in crossings {
-                let trigger = self.game.triggers.borrow().get(&id).cloned();
-                if let Some(mut trigger) =
-                    trigger.filter(|it| it.is_instance_valid() && performer.node.is_instance_valid())
-                {
+                let trigger = self.game.triggers.borrow().get(&id).and_then(alive);
+                if let Some(mut trigger) = trigger.filter(|_| performer.node.is_instance_valid()) {
                     let signal = if has_entered { "mover_entered" } else { "mover_exited" };
                     trigger.emit_signal(signal, &[performer.node.to_variant(), tick.to_variant()]);
                 }

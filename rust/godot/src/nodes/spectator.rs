@@ -1,5 +1,6 @@
 use super::mover::{CharacterMover, eye_transform};
 use super::orbit::Orbit;
+use crate::convert::alive;
 use crate::devices::Reading;
 use crate::world::Runtime;
 use godot::classes::input::MouseMode;
@@ -89,7 +90,7 @@ impl SurefootSpectator {
 
     #[func]
     fn get_target(&self) -> Option<Gd<CharacterMover>> {
-        self.followed.clone().filter(|mover| mover.is_instance_valid() && mover.is_inside_tree())
+        self.followed.as_ref().and_then(alive).filter(|mover| mover.is_inside_tree())
     }
 
     #[func]

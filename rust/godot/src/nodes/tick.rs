@@ -1,6 +1,6 @@
 use super::mover::CharacterMover;
 use super::mover_link::SharedLink;
-use crate::convert::or_refuse;
+use crate::convert::{alive, or_refuse};
 use crate::game::Act;
 use crate::world::Runtime;
 use godot::prelude::*;
@@ -154,6 +154,6 @@ impl SurefootTick {
 
     #[func]
     fn get_mover(&self) -> Option<Gd<CharacterMover>> {
-        self.steered.as_ref().map(|it| it.0.clone()).filter(Gd::is_instance_valid)
+        alive(&self.steered.as_ref()?.0)
     }
 }

@@ -196,7 +196,11 @@ impl Movers {
     /// Returns the nodes of the simulated pawns, to be put exactly where those are.
     pub fn begin_turn(&mut self, session: &Session, to_global: &DAffine3) -> Vec<Placement> {
         self.set_in_turn(true);
-        let acting = self.bound.iter().filter_map(|(&pawn, bound)| Some((bound, session.acting(pawn)?.appearance)));
+        let acting = self
+            .bound
+            .iter()
+            .filter(|(_, bound)| bound.is_present())
+            .filter_map(|(&pawn, bound)| Some((bound, session.acting(pawn)?.appearance)));
         acting
             .map(|(bound, appearance)| Placement { is_for_turn: true, ..bound.place(appearance, to_global) })
             .collect()

@@ -1,7 +1,7 @@
 //! Which node stands for which prop, and moving those nodes.
 
 use super::Runtime;
-use crate::convert::{affine, describe, has_same_scale, transform};
+use crate::convert::{affine, alive, describe, has_same_scale, transform};
 use crate::nodes::prop::SurefootProp;
 use crate::nodes::stand_in;
 use glam::DAffine3;
@@ -45,7 +45,7 @@ impl Runtime {
     }
 
     pub fn prop_node(&self, id: ColliderId) -> Option<Gd<Node3D>> {
-        self.props.borrow().shown.get(&id).map(|shown| shown.node.clone())
+        self.props.borrow().shown.get(&id).and_then(|shown| alive(&shown.node))
     }
 
     pub(super) fn match_props(&self) {

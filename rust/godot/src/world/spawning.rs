@@ -62,7 +62,7 @@ impl Runtime {
             .collect()
     }
 
-    /// Makes a new instance of a scene a pawn that is nobody's. It respawns where it starts.
+    /// Makes a new instance of a scene a pawn that is nobody's.
     pub fn spawn_npc(
         &self,
         mover: Gd<CharacterMover>,

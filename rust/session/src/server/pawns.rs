@@ -7,7 +7,7 @@ use crate::common::Allowance;
 use crate::limits::MAX_PAWNS;
 use crate::protocol::{FromServer, Record};
 use crate::remote::Remote;
-use crate::{Appearance, Cause, Controls, Event, PawnId, PawnInfo, PlaceId, PlayerId};
+use crate::{Appearance, Cause, Controls, Event, PawnId, PawnInfo, PawnSource, PlaceId, PlayerId};
 use glam::DVec3;
 use std::sync::Arc;
 use surefoot_sim::Tick;
@@ -89,12 +89,11 @@ impl Server {
     /// Adds a player's pawn near `wanted`, or else near a spawn point, where it overlaps no other.
     pub fn spawn(&mut self, info: PawnInfo, wanted: Option<Spawn>) -> Result<PawnId, SpawnError> {
         let id = self.place_pawn(info, wanted.unwrap_or(Spawn { position: DVec3::ZERO, yaw: 0.0 }))?;
-        self.pawn_mut(id).expect("it was just added").home = None;
         self.respawn(id, wanted);
         Ok(id)
     }
 
-    /// Adds a pawn exactly at `home`, which is also where it respawns.
+    /// Adds a pawn exactly at `home`. One that was placed in the level also respawns there.
     pub fn place_pawn(&mut self, info: PawnInfo, home: Spawn) -> Result<PawnId, SpawnError> {
         let id = PawnId(self.next_pawn);
         self.add_pawn(id, info, home)?;
@@ -125,6 +124,7 @@ impl Server {
             index,
             Pawn {
                 id,
+                home: matches!(info.source, PawnSource::Placed(_)).then_some(home),
                 place: PlaceId::DEFAULT,
                 body: Body::new(
                     state,
@@ -139,7 +139,6 @@ impl Server {
                 ),
                 forgiven: Allowance::FULL,
                 requested_scale,
-                home: Some(home),
                 ruled: Tick(0),
                 ran: (Input { yaw: state.yaw, ..Input::default() }, None),
                 past: Remote::default(),

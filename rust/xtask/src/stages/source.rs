@@ -55,7 +55,11 @@ fn our_scripts(workspace: &Workspace) -> Result<Vec<PathBuf>> {
 
 pub fn rust_tests(workspace: &Workspace) -> Result<()> {
     // The extension has no tests of its own, and leaving it out saves a debug build of Godot's bindings.
-    workspace.cargo(&["test", "--workspace", "--exclude", "surefoot-godot"]).run().context("the Rust tests failed")?;
+    let crates = ["test", "--workspace", "--exclude", "surefoot-godot", "--exclude", "surefoot-xtask"];
+    workspace.cargo(&crates).run().context("the Rust tests failed")?;
+    workspace.cargo(&["test", "--profile", "tool", "-p", "surefoot-xtask"]).run().context("xtask's tests failed")?;
+    // Later stages need it anyway, and one build keeps both cores busier than two.
+    addon::build(workspace)?;
     // Optimisation must not change a single bit of the simulation.
     let determinism = [&["test"], &addon::RELEASE[..], &["--test", "determinism"]].concat();
     workspace.cargo(&determinism).run().context("the determinism test failed in release")?;

@@ -1,5 +1,6 @@
 //! Times Surefoot beside its peers. `cargo xtask bench [FILTER]` runs it.
 
+mod entities;
 mod godot;
 mod look;
 mod movers;
@@ -18,6 +19,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("scale", scale::run),
     ("server", server::run),
     ("network", network::run),
+    ("entities", entities::run),
     ("water", water::run),
     ("look", look::run),
 ];
