@@ -10,7 +10,7 @@ const ROCKET := preload("res://arena/rocket.tscn")
 const TRACER := preload("res://arena/tracer.tscn")
 const MAGAZINE := 12
 ## From the eyes.
-const MUZZLE := Vector3(0.22, -0.2, -0.8)
+const MUZZLE := Vector3(0.26, -0.25, -0.95)
 
 var ammo := MAGAZINE
 ## In seconds, until each is ready.

@@ -45,5 +45,6 @@ func _process(_delta: float) -> void:
 		Vector3.UP * (height - RADIUS * width)
 	)
 	_label.visible = not (own_view or _mover.is_local())
-	_label.text = _mover.player_name
+	if _mover.player_id:
+		_label.text = _mover.player_name
 	_label.position.y = height + 0.25 * width
