@@ -74,15 +74,12 @@ impl Predictor {
     /// `missed` counts the ticks in a row whose input cannot reach the server in time. The others are drawn `view_lag`
     /// ticks before the input's own.
     pub fn next_input(&mut self, missed: Option<i64>, view_lag: f64, rules: &Rules) -> Input {
-        /// Without a script that could shoot, it need only be roughly right, and then rarely costs a bit.
-        const ROUGH_TICKS: f64 = 2.0;
         let last = &self.frames[self.frames.len() - 1].input;
         if let Some(ticks) = missed {
             return stand_in(last, ticks, rules);
         }
-        let is_kept = self.body.game.is_empty()
-            && (f64::from(last.view_lag) * Input::VIEW_LAG_STEP - view_lag).abs() < ROUGH_TICKS;
-        let view_lag = if is_kept { last.view_lag } else { (view_lag / Input::VIEW_LAG_STEP).round() as u16 };
+        // A pawn with no script to shoot is spared the bits.
+        let view_lag = if self.body.game.is_empty() { 0 } else { (view_lag / Input::VIEW_LAG_STEP).round() as u16 };
         Input { view_lag, ..self.body.controls.as_mut().map(|controls| controls.sample()).unwrap_or_default() }
     }
 

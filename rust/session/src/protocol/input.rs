@@ -37,7 +37,6 @@ impl Record<14> for Input {
     const COLUMNS: [Column<Self>; 14] = [
         column!("yaw": i16, ANGLE => yaw.0),
         column!("pitch": i16, ANGLE => pitch.0),
-        column!("viewLag": u16, Coding::Delta { width: 16, usual: 3 } => view_lag),
         Column {
             name: "moveX",
             coding: i8::CODING,
@@ -56,6 +55,7 @@ impl Record<14> for Input {
             get: |it| it.buttons.bits().into(),
             set: |it, cell| it.buttons = Buttons::from_bits_retain(cell as u32),
         },
+        column!("viewLag": u16, Coding::Delta { width: 16, usual: 3 } => view_lag),
         axis!(0),
         axis!(1),
         axis!(2),

@@ -7,8 +7,17 @@ use surefoot_sim::Tick;
 impl Server {
     /// `None` for a viewer who sees the present.
     pub(crate) fn view_time(&self, viewer: Option<PawnId>) -> Option<f64> {
-        let (input, settings) = (self.pawn(viewer?)?.ran.0, &self.common.settings);
-        (input.view_lag > 0 && settings.longest_rewind() > 0.0).then(|| settings.view_time(self.acting_tick(), &input))
+        /// How far behind the newest snapshot a client on a good link draws the others.
+        const USUAL_DELAY_TICKS: f64 = 1.5;
+        let (pawn, settings) = (self.pawn(viewer?)?, &self.common.settings);
+        let round_trip = self.round_trip(pawn.info.player?).filter(|_| settings.longest_rewind() > 0.0)?;
+        Some(match self.in_turn && pawn.ran.0.view_lag > 0 {
+            true => settings.view_time(self.acting_tick(), &pawn.ran.0),
+            // As for a shot that an RPC has just asked for.
+            false => {
+                self.tick.0 as f64 - (round_trip * settings.pace() + USUAL_DELAY_TICKS).min(settings.longest_rewind())
+            }
+        })
     }
 
     /// The tick of the turn that is open, or else the latest.

@@ -17,7 +17,11 @@ fn launch(run: &Run) -> Result<Launch> {
 }
 
 pub fn headless(run: &Run) -> Result<()> {
-    suite(run, "godot", launch(run)?.args(["--headless", "--fixed-fps", "60", "--script", "res://run.gd", "--"]))
+    let launch = launch(run)?.args(["--headless", "--fixed-fps", "60", "--script", "res://run.gd", "--"]);
+    suite(run, "godot", launch.clone())?;
+    // A mover is another kind of body there.
+    let on_jolt = launch.env(vec![("GODOT_EDITOR_CUSTOM_FEATURES", Some("jolt".into()))]);
+    suite(run, "godot-jolt", on_jolt.args(["--filter", "areas_and_rays"]))
 }
 
 pub fn display(run: &Run) -> Result<()> {
