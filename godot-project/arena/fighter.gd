@@ -19,7 +19,9 @@ func _process(delta: float) -> void:
 	_head.collision_layer = int(is_alive)
 	_body.visible = is_alive
 	_gun.visible = is_alive
+	_label.visible = not is_local()
 	_label.text = _vitals.get_title()
+	_label.position.y = get_hull_height() + 0.25 * body_scale
 	_camera.orbit_offset = BEHIND if is_local() and (_is_third_person or not is_alive) else Vector3.ZERO
 	_recoil = move_toward(_recoil, 0.0, delta * 0.8)
 	var eyes := get_eye_transform() if _camera.orbit_offset else _camera.global_transform

@@ -1,5 +1,6 @@
 //! What the tests and benchmarks share: scenes, a lone pawn to steer, and a match on a simulated network.
 
+pub mod avatars;
 pub mod files;
 pub mod hand;
 pub mod herd;

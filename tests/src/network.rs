@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use surefoot_session::game::{News, Turn};
 use surefoot_session::{Controls, Event, PawnId, PawnInfo, PlaceId, PlayerId, Server, Session, Transmit, registry};
 use surefoot_sim::mover::PawnState;
+use surefoot_store::Store;
 
 /// About as many small packets as Linux keeps for a process that is not reading.
 const SOCKET_PACKETS: usize = 256;
@@ -20,11 +21,14 @@ pub struct Link {
     /// The chance that a lost packet takes the next with it.
     pub burstiness: f64,
     pub duplication: f64,
+    /// In bytes a second each way, headers included. Packets queue for it. Zero is no limit.
+    pub bandwidth: f64,
 }
 
 impl Link {
     /// The worst on which play has to feel normal.
-    pub const POOR: Self = Self { round_trip: 0.25, jitter: 0.03, loss: 0.1, burstiness: 0.0, duplication: 0.1 };
+    pub const POOR: Self =
+        Self { round_trip: 0.25, jitter: 0.03, loss: 0.1, burstiness: 0.0, duplication: 0.1, bandwidth: 0.0 };
 
     pub fn clean(round_trip: f64) -> Self {
         Self { round_trip, ..Self::default() }
@@ -46,6 +50,8 @@ pub struct Machine {
     /// The game's turn in each tick.
     pub script: fn(&mut Session, Turn),
     pub effects: usize,
+    /// Its disk, on which each job takes a frame.
+    pub store: Option<Store>,
     /// Its process is stopped until then. Packets wait for it.
     pub stalled_until: f64,
     pub frame_seconds: f64,
@@ -65,6 +71,11 @@ impl Machine {
         if let Some((hand, pawn)) = self.hand.as_mut().zip(session.local_pawn()) {
             let position = session.appearance(pawn).unwrap_or_default().position;
             hand.play(session.controls_mut(pawn).expect("it steers its own pawn"), position, seconds.min(0.1));
+        }
+        if let Some(store) = &mut self.store {
+            while let Some(job) = session.poll_job() {
+                store.run(job, |done| session.handle_done(done));
+            }
         }
         session.begin_frame(seconds * self.clock_rate);
         while let Some(turn) = session.next_turn() {
@@ -120,13 +131,16 @@ pub struct Match {
     pub now: f64,
     /// The largest unreliable packet so far, in bytes.
     pub largest_packet: usize,
+    /// If it has this, how long each small packet has waited for bandwidth is added to it.
+    pub queued: Option<Vec<f64>>,
     /// Is given each packet and its sender, and returns what travels in its place.
     pub tap: Option<Box<Tap>>,
     random: fastrand::Rng,
     sent: u64,
     last_id: PlayerId,
-    /// For each sender and receiver: when the last reliable packet arrives, and whether the last packet was lost.
-    routes: BTreeMap<(PlayerId, PlayerId), (f64, bool)>,
+    /// For each sender and receiver: when the last reliable packet arrives, whether the last packet was lost, and when
+    /// the queue for its bandwidth is empty.
+    routes: BTreeMap<(PlayerId, PlayerId), (f64, bool, f64)>,
 }
 
 impl Match {
@@ -143,6 +157,7 @@ impl Match {
             link,
             now: 0.0,
             largest_packet: 0,
+            queued: None,
             tap: None,
             random,
             sent: 0,
@@ -175,6 +190,7 @@ impl Match {
             hand: None,
             script: self.machines.first().map_or(|_, _| {}, |host| host.script),
             effects: 0,
+            store: None,
             events,
             stalled_until: 0.0,
             frame_seconds,
@@ -268,10 +284,19 @@ impl Match {
     fn carry(&mut self, from: PlayerId, Transmit { to, bytes, reliable }: Transmit) {
         let Some(receiver) = self.machines.iter_mut().find(|machine| machine.id == to) else { return };
         let (link, random) = (self.link, &mut self.random);
-        let (last_reliable, in_burst) = self.routes.entry((from, to)).or_default();
+        let (last_reliable, in_burst, free_at) = self.routes.entry((from, to)).or_default();
+        if link.bandwidth > 0.0 {
+            const HEADER_BYTES: usize = 42;
+            *free_at = free_at.max(self.now) + (bytes.len() + HEADER_BYTES) as f64 / link.bandwidth;
+        }
+        let queued = (*free_at - self.now).max(0.0);
+        if !reliable && bytes.len() < 200 {
+            self.queued.iter_mut().for_each(|all| all.push(queued));
+        }
         let mut arrivals = Vec::new();
-        let travel =
-            |random: &mut fastrand::Rng| (link.round_trip / 2.0 + link.jitter * (2.0 * random.f64() - 1.0)).max(0.0);
+        let travel = |random: &mut fastrand::Rng| {
+            (link.round_trip / 2.0 + link.jitter * (2.0 * random.f64() - 1.0)).max(0.0) + queued
+        };
         if reliable {
             // The transport sends it again after a round trip, and holds back those behind it.
             let resends = (0..20).take_while(|_| random.f64() < link.loss).count() as f64;

@@ -89,3 +89,11 @@ pub fn name_of<T: Inherits<Node>>(node: &Gd<T>) -> impl FnOnce() -> String {
 pub fn alive<T: GodotClass>(object: &Gd<T>) -> Option<Gd<T>> {
     object.is_instance_valid().then(|| object.clone())
 }
+
+/// An argument from a script, which Godot's own error for `null` would not explain.
+pub fn given<T: GodotClass>(argument: &Option<Gd<T>>) -> Result<&Gd<T>, String> {
+    argument
+        .as_ref()
+        .filter(|it| it.is_instance_valid())
+        .ok_or_else(|| format!("it was given null for a {}", T::class_id()))
+}

@@ -1,5 +1,6 @@
 //! Surefoot's nodes and resources. They convert between Godot and the core, and decide nothing themselves.
 
+mod avatars;
 mod convert;
 mod devices;
 mod editor;
@@ -14,5 +15,6 @@ mod log;
 mod look;
 mod nodes;
 mod shaders;
+mod signals;
 mod water;
 mod world;

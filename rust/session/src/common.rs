@@ -1,5 +1,6 @@
 //! What a world keeps whether it is a server or a client.
 
+use crate::avatars::Avatars;
 use crate::console::Console;
 use crate::diagnostics::{FakeLink, Meter};
 use crate::game::{Hitboxes, News};
@@ -26,6 +27,7 @@ pub(crate) struct Common {
     pub events: VecDeque<Event>,
     pub news: Vec<News>,
     pub hitboxes: Hitboxes,
+    pub avatars: Avatars,
     pub outbox: VecDeque<Transmit>,
     pub stats: Stats,
     pub meter: Meter,
@@ -56,6 +58,7 @@ impl Common {
             era: 0,
             news: Vec::new(),
             hitboxes: Hitboxes::default(),
+            avatars: Avatars::default(),
             entropy,
         }
     }
@@ -92,7 +95,7 @@ impl Common {
 }
 
 /// Lets something happen at a steady rate, with a bounded burst.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Allowance {
     spent: f64,
     updated: f64,
@@ -100,6 +103,10 @@ pub(crate) struct Allowance {
 
 impl Allowance {
     pub const FULL: Self = Self { spent: 0.0, updated: 0.0 };
+
+    pub fn is_recent(&self, now: f64, seconds: f64) -> bool {
+        now - self.updated < seconds
+    }
 
     /// Spends `amount` if there is that much, given a refill of `rate` a second up to `burst`.
     pub fn take(&mut self, amount: f64, now: f64, (rate, burst): (f64, f64)) -> bool {

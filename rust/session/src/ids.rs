@@ -25,7 +25,7 @@ impl PlaceId {
 /// How each peer finds the node that draws a pawn. No scene or script crosses the network.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum PawnSource {
-    /// An index into the game's list of player scenes.
+    /// The game's number for one of its scenes.
     Scene(u32),
     /// The path of a node that every peer's level has.
     Placed(String),

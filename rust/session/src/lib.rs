@@ -3,6 +3,7 @@
 //! Give a [`Session`] packets and elapsed time; take packets and [`Event`]s from it. Playing alone is a server that
 //! nobody has joined.
 
+pub mod avatars;
 mod body;
 mod client;
 mod common;
@@ -40,4 +41,6 @@ pub use legacy::Legacy;
 pub use preferences::Listing;
 pub use server::{Server, SpawnError};
 pub use session::Session;
-pub use settings::{ClientPrefs, NetPrefs, Overrides, ServerPrefs, Settings, WaterLook, WorldPrefs, registry};
+pub use settings::{
+    AvatarPrefs, ClientPrefs, NetPrefs, Overrides, ServerPrefs, Settings, WaterLook, WorldPrefs, registry,
+};

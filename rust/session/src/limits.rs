@@ -58,3 +58,8 @@ pub const MAX_VALUE_BYTES: usize = 16 << 10;
 pub const MAX_PREDICTED_SPAWNS: usize = 256;
 /// A pawn's variables with those of its spawns, in bytes.
 pub const MAX_GAME_STATE_BYTES: usize = 32 << 10;
+/// Files in one avatar, and bytes in the name of each.
+pub const MAX_AVATAR_FILES: usize = 64;
+pub const MAX_AVATAR_NAME_BYTES: usize = 200;
+/// A transfer that brings nothing for this many seconds is given up.
+pub const AVATAR_STALL_SECONDS: f64 = 30.0;

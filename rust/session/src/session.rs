@@ -95,8 +95,9 @@ impl Session {
     }
 
     fn close(&mut self) -> (Common, Place) {
-        let (common, place) =
+        let (mut common, place) =
             either!(std::mem::replace(self, Session::new(Registry::default(), [0; 32])), role => role.close());
+        common.avatars.reset();
         (Common { era: common.era + 1, news: Vec::new(), hitboxes: Default::default(), ..common }, place)
     }
 
@@ -139,7 +140,12 @@ impl Session {
             Ok(packet) if packet.is_reliable() => stats.stream_bytes += length,
             _ => {}
         }
-        if let Err(error) = packet.and_then(|packet| either!(self, role => role.handle_packet(from, packet))) {
+        let handled = packet.and_then(|packet| match packet {
+            Packet::Request(bytes) => self.handle_request(from, bytes),
+            Packet::Block(bytes) => self.handle_block(from, bytes),
+            packet => either!(self, role => role.handle_packet(from, packet)),
+        });
+        if let Err(error) = handled {
             tracing::debug!("a packet from peer {} was dropped: {error}", from.0);
             self.common_mut().stats.packets_refused += 1;
         }

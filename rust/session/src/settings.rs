@@ -134,6 +134,30 @@ preferences! {
     }
 }
 
+preferences! {
+    pub struct AvatarPrefs {
+        "Avatars" =>
+        /// Players may wear an avatar that this server does not have yet, which uploads it.
+        custom: bool = true, "server.customAvatars" REPLICATED | PERSISTED;
+        /// The most that one avatar's files may add up to.
+        upload_bytes: i64 = 256 << 20, "server.avatarUploadMaxBytes" [0.0..=1_073_741_824.0, "B"] REPLICATED | PERSISTED;
+        /// The most that all avatars may take of the server's disk. An upload that would pass it is refused.
+        store_bytes: i64 = 4 << 30, "server.avatars.storeBytes" [0.0..=1.0e13, "B"] HOST_ONLY | PERSISTED;
+        /// The most that one player may upload in an hour.
+        hourly_bytes: i64 = 1 << 30, "server.avatars.hourlyBytes" [0.0..=1.0e13, "B"] PERSISTED;
+        /// A file that nobody has worn or asked for in this long is removed.
+        unreferenced_ttl: f64 = 3600.0, "server.avatars.unreferencedTtl" [1.0..=1.0e9, "s"] PERSISTED;
+        /// How often the server looks for such files.
+        sweep_interval: f64 = 600.0, "server.avatars.sweepInterval" [1.0..=1.0e9, "s"] PERSISTED;
+        /// What this player wears: the name of one of the game's avatars, or the path of a .glb or .gltf file.
+        choice: String = String::new(), "client.avatar" OPTION;
+        /// Another player's avatar that is larger than this is not downloaded. 0 downloads none.
+        download_bytes: i64 = 256 << 20, "client.avatars.maxBytes" [0.0..=1_073_741_824.0, "B"] OPTION;
+        /// The most that avatars may take of this machine's disk. Those that have gone unused for longest make room.
+        cache_bytes: i64 = 1 << 30, "client.avatars.cacheBytes" [0.0..=1.0e13, "B"] OPTION;
+    }
+}
+
 impl WorldPrefs {
     pub fn lets_guests_fly(&self) -> bool {
         self.cheats || self.noclip_allowed
@@ -163,6 +187,7 @@ pub fn registry() -> Registry {
         .with::<ClientPrefs>()
         .with::<StepSmoothing>()
         .with::<WaterLook>()
+        .with::<AvatarPrefs>()
         .with::<NetPrefs>();
     Look::own_declarations().for_each(|declaration| registry.declare(declaration));
     registry
@@ -177,6 +202,7 @@ pub struct Settings {
     pub server: ServerPrefs,
     pub client: ClientPrefs,
     pub net: NetPrefs,
+    pub avatars: AvatarPrefs,
     pub smoothing: StepSmoothing,
     pub water_look: WaterLook,
     pub floating: FloatRules,
@@ -195,6 +221,7 @@ impl Settings {
             server,
             client: prefs.read(),
             net: prefs.read(),
+            avatars: prefs.read(),
             smoothing: prefs.read(),
             water_look: prefs.read(),
             floating: prefs.read(),

@@ -134,6 +134,7 @@ func test_an_entity_rides_a_bone_from_its_first_frame_with_its_own_offset():
 	var id = worlds[0].get_entity_id(held)
 	await until(func(): return worlds[1].get_entity(id))
 	var seen = worlds[1].get_entity(id)
+	equal(worlds[1].get_path_to(seen), worlds[0].get_path_to(held))
 	near(seen._first, Vector3(20.5, 1.123, -1))
 	for frame in 60:
 		wearer.set_input(FORWARD, frame * 0.1, 0, 0)

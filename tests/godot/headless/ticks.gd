@@ -216,3 +216,59 @@ func test_a_spectator_flies_and_follows_each_mover_in_turn():
 	movers[1].free()
 	await frames(2)
 	equal(camera.target, null)
+
+
+func test_a_pickup_that_goes_and_a_mover_that_dies_play_their_effects_once():
+	var source = """
+var taken = 0
+var friends = []
+func _tick(tick):
+	friends = [{"self": tick.mover}]
+	if tick.is_just_pressed("use"):
+		tick.play_effect(get_world().spawnable_scenes[0], transform)
+		despawn()
+"""
+	var take = """
+func _ready():
+	get_child(0).mover_entered.connect(func(mover, tick):
+		mover.get_child(0).taken += 1
+		tick.play_effect(get_world().spawnable_scenes[0], transform)
+		despawn())
+"""
+	var pickup = scene(actor(take), [shaped(SurefootTrigger.new(), Vector3.ONE * 2)])
+	var worlds = pair([scene(Node3D.new()), pickup], _player(source))
+	worlds[0].local_player = false
+	var mover = await join(worlds[1], host(worlds[0]))
+	worlds[0].spawn(pickup, at(0, 1, -4))
+	mover.set_input(FORWARD, 0, 0, 0)
+	await frames(120)
+	equal([mover.get_child(0).taken, worlds[1].get_stats().corrections, entities(worlds[1])], [1, 0, []])
+	mover.set_button("use", true)
+	await frames(60)
+	equal([worlds[1].get_local_mover(), worlds[1].get_node("Scenery").get_child_count()], [null, 2])
+
+
+func test_a_signal_may_free_its_source_or_the_world():
+	for round in 12:
+		var world = make_world()
+		var trigger = shaped(SurefootTrigger.new(), Vector3.ONE)
+		var mover = add_mover(world, Vector3.UP)
+		var doomed = [trigger, world, mover][round % 3]
+		world.add_child(trigger)
+		(mover.landed if round % 2 else trigger.mover_entered).connect(func(..._all): doomed.free())
+		world.auto_step = true
+		await frames(40)
+		check(not is_instance_valid(doomed))
+
+
+func test_the_order_of_scenes_is_free_and_a_physics_body_is_not_predicted():
+	var scenes = [load("res://tutorial/rocket.tscn"), load("res://tutorial/flash.tscn"), scene(RigidBody3D.new())]
+	var worlds = pair(scenes)
+	worlds[1].spawnable_scenes = [scenes[1], scenes[0]]
+	await join(worlds[1], host(worlds[0]))
+	var shown = record(worlds[1].get_node("Scenery").child_entered_tree)
+	worlds[0].play_effect(scenes[1], at(0))
+	await until(func(): return shown)
+	equal(shown[0][0].scene_file_path, scenes[1].resource_path)
+	expect_log("cannot be predicted")
+	_offline("func _tick(tick):\n\ttick.spawn(get_world().spawnable_scenes[2], transform)", scenes).step(1)

@@ -1,4 +1,5 @@
 //! The files that Surefoot reads.
 
+mod avatars;
 mod maps;
 mod models;

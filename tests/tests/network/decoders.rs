@@ -11,6 +11,7 @@ use surefoot_session::game::{Anchor, Placement};
 use surefoot_session::{PawnSource, PlaceId, PlayerId, Transmit};
 use surefoot_sim::level::{Edit, Simulator};
 use surefoot_sim::mover::Buttons;
+use surefoot_tests::avatars::Party;
 use surefoot_tests::network::{Link, Match};
 use surefoot_tests::scenes::{Scene, shuttle};
 
@@ -130,5 +131,22 @@ fn discovery_survives_any_datagram() {
         damage(&mut bytes, random);
         assert_eq!(answer(&bytes, "game", session, 1), None);
         read_answer(&bytes, "game").inspect(|advert| assert!(!advert.name.contains(char::is_control))).is_none()
+    });
+}
+
+#[test]
+fn a_transfer_survives_whatever_either_side_sends() {
+    fuzz(40, |random| {
+        let mut party = Party::new(Link::clean(0.02), "", 2);
+        let (share, mut damaging) = (random.f64().powi(4) / 4.0, random.fork());
+        party.game.tap = Some(Box::new(move |_, mut packet: Transmit| {
+            if (packet.reliable || packet.bytes[0] & 7 == 7) && damaging.f64() < share {
+                damage(&mut packet.bytes, &mut damaging);
+            }
+            vec![packet]
+        }));
+        party.wear(1, party.model(20_000, 1));
+        party.game.run(3.0);
+        Party::seen(&party.game, 2, PlayerId(2)) != 20_000
     });
 }

@@ -43,10 +43,8 @@ fn shelling(link: Link, clients: usize) -> Match {
     let scene = Scene::floor(200.0);
     let mut game = Match::configured(&scene, link, "world.playerCollision 0");
     game.host().script = shells;
-    for _ in 0..clients {
-        let client = game.join(&scene);
-        play(&mut game, client);
-    }
+    (0..clients).for_each(|_| _ = game.join(&scene));
+    (1..=clients).for_each(|client| play(&mut game, client));
     game
 }
 

@@ -20,11 +20,14 @@ fn a_client_is_sent_only_what_differs_in_its_level() {
     let scene = Scene::terrain(128).block(dvec3(3.0, -3.0, 3.0), dvec3(9.0, 2.0, 9.0));
     let rounded = scene.clone().last(|collider| collider.transform.translation.y += 1e-7);
     let extra = scene.clone().block(dvec3(-9.0, -3.0, -9.0), dvec3(-3.0, 9.0, -3.0));
-    for (own, most_bytes) in [(&scene, 4000), (&rounded, 4000), (&extra, 4000), (&Scene::default(), 600_000)] {
+    let mut empty = Match::new(&Scene::default(), Link::clean(0.1));
+    empty.join(&Scene::default());
+    let greeting = empty.machines[1].session.stats().bytes_received;
+    for (own, most_bytes) in [(&scene, 300), (&rounded, 300), (&extra, 300), (&Scene::default(), 590_000)] {
         let mut game = Match::new(&scene, Link::clean(0.1));
         game.join(own);
         assert_eq!(digests(&game, 1), digests(&game, 0));
-        assert!(game.machines[1].session.stats().bytes_received < most_bytes);
+        assert!(game.machines[1].session.stats().bytes_received < greeting + most_bytes);
         play(&mut game, 1);
         game.run(10.0);
         assert_eq!(game.corrections(1), 0);

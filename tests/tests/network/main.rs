@@ -1,6 +1,7 @@
 //! Whole matches on the simulated network.
 
 mod abuse;
+mod avatars;
 mod bad_links;
 mod commands;
 mod crowds;

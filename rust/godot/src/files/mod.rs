@@ -10,7 +10,7 @@ use godot::classes::file_access::ModeFlags;
 use godot::classes::{EngineDebugger, FileAccess, Os};
 use godot::prelude::*;
 
-const USER_FOLDER: &str = "user://surefoot";
+pub const USER_FOLDER: &str = "user://surefoot";
 /// An export with this feature tag has no console: no view, binds, autoexec or command line.
 pub const NO_CONSOLE_FEATURE: &str = "surefoot_no_console";
 

@@ -88,10 +88,12 @@ impl Runtime {
 
     /// Makes it a child of a node or a bone, or else of the world, and leaves its local transform alone.
     pub(super) fn rehouse(&self, live: &Live, target: Option<(Gd<Node>, String)>) {
-        let old_socket = live.socket.take().and_then(|socket| Gd::<Node>::try_from_instance_id(socket).ok());
+        let mut old_socket = live.socket.take().and_then(|socket| Gd::<Node>::try_from_instance_id(socket).ok());
+        old_socket.iter_mut().for_each(|socket| socket.set_name("OldSocket"));
         let parent = match target {
             Some((mut skeleton, bone)) if !bone.is_empty() => {
                 let mut socket = BoneAttachment3D::new_alloc();
+                socket.set_name(&format!("Socket{}", live.node.get_name()));
                 socket.set_bone_name(&bone);
                 skeleton.add_child_ex(&socket).internal(InternalMode::BACK).done();
                 socket.on_skeleton_update();

@@ -2,7 +2,7 @@
 
 use super::variables::{decode, encode};
 use crate::convert::{affine, describe, transform};
-use crate::world::Runtime;
+use crate::world::{Runtime, Scenes};
 use godot::classes::DisplayServer;
 use godot::prelude::*;
 use surefoot_session::game::{Effect, Placement};
@@ -16,16 +16,16 @@ impl Runtime {
         data: Option<&Variant>,
     ) -> Result<(), String> {
         let source = self.game.act.borrow().as_ref().map(|act| act.source.get());
-        let (scene, placement) = (self.scene_index(scene)?, Placement::of(&affine(self.localize(global)?)));
+        let (scene, placement) = (self.scenes().number_of(scene)?, Placement::of(&affine(self.localize(global)?)));
         let effect = Effect { source, scene, placement, data: data.map(encode).unwrap_or_default() };
         self.session.borrow_mut().play_effect(effect).map_err(|cause| cause.to_string())
     }
 
-    pub(super) fn show_effect(&self, effect: &Effect, scenes: &[Option<Gd<PackedScene>>]) {
+    pub(super) fn show_effect(&self, effect: &Effect, scenes: &Scenes) {
         let is_watched =
             self.session.borrow().local_player().is_some() || DisplayServer::singleton().get_name() != "headless";
         let Some((mut scenery, world)) = self.scenery().zip(self.world()).filter(|_| is_watched) else { return };
-        let mut node = match self.instantiate(scenes.get(effect.scene as usize).and_then(Option::as_ref)) {
+        let mut node = match self.instantiate(scenes.get(effect.scene).as_ref()) {
             Ok(node) => node,
             Err(cause) => return self.game.report_once(&world, format!("cannot show an effect: {cause}")),
         };

@@ -10,16 +10,8 @@ use godot::prelude::*;
 use std::rc::Rc;
 use surefoot_session::PawnSource;
 use surefoot_session::game::{EntityId, GameError, Placement};
-use surefoot_sim::level::ColliderId;
 
 impl Runtime {
-    pub(super) fn scene_index(&self, scene: &Gd<PackedScene>) -> Result<u32, String> {
-        let index = self.scenes().iter().position(|listed| listed.as_ref() == Some(scene));
-        index
-            .map(|index| index as u32)
-            .ok_or_else(|| format!("add {} to the world's spawnable_scenes", scene.get_path()))
-    }
-
     pub(super) fn instantiate(&self, scene: Option<&Gd<PackedScene>>) -> Result<Gd<Node3D>, String> {
         let scene = scene.ok_or("the world lacks that scene. Give every peer the same spawnable_scenes")?;
         scene.instantiate().ok_or("its scene is empty")?.try_cast().map_err(|node| {
@@ -73,8 +65,13 @@ impl Runtime {
         if live.parts.has_hitboxes() {
             self.session.borrow_mut().set_hitboxes(id, Default::default());
         }
-        if self.game.attached.borrow_mut().remove(&id) && live.node.is_instance_valid() {
-            self.rehouse(&live, None);
+        let home = live.home.get().filter(|(parent, _)| Some(*parent) != live.parent.get());
+        if (self.game.attached.borrow_mut().remove(&id) || home.is_some()) && live.exists() {
+            home.inspect(|(_, transform)| live.put(*transform));
+            self.rehouse(
+                &live,
+                home.and_then(|(parent, _)| Some((Gd::try_from_instance_id(parent).ok()?, String::new()))),
+            );
         }
         match &live.source {
             _ if !live.node.is_instance_valid() => {}
@@ -103,7 +100,7 @@ impl Runtime {
         if self.session.borrow().server().is_none() {
             return Err("only the server can spawn. To predict it, call tick.spawn in a mover's _tick".into());
         }
-        let (index, local) = (self.scene_index(scene)?, self.localize(global)?);
+        let (index, local) = (self.scenes().number_of(scene)?, self.localize(global)?);
         let node = self.instantiate(Some(scene))?;
         let node = match node.try_cast::<CharacterMover>() {
             Ok(mover) => return self.spawn_npc(mover, index, &affine(local)).map(Gd::upcast),
@@ -154,7 +151,7 @@ impl Runtime {
             };
             let path = world.get_path_to(&node).to_string();
             match (node.clone().try_cast::<SurefootTrigger>(), crate::convert::ancestor::<CharacterMover>(&node)) {
-                (Ok(trigger), _) => drop(self.game.triggers.borrow_mut().insert(ColliderId::of(&path, 0).0, trigger)),
+                (Ok(trigger), _) => self.game.triggers.borrow_mut().add(&path, trigger),
                 // It is found when its mover begins to be simulated or shown.
                 (_, Some(mover)) if self.game.id_of(mover.instance_id()).is_none() => {}
                 _ if self.game.holder_of(node.clone().upcast()).is_some() => tracing::error!(
@@ -165,6 +162,7 @@ impl Runtime {
                     let live =
                         Live::new(node.clone(), self.game.find_parts(&node, None), PawnSource::Placed(path.clone()));
                     live.parent.set(node.get_parent().map(|parent| parent.instance_id()));
+                    live.home.set(live.parent.get().map(|parent| (parent, node.get_transform())));
                     self.game.vacant.borrow_mut().insert(path, live);
                 }
             }

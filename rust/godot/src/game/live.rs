@@ -14,6 +14,8 @@ pub struct Live {
     pub source: PawnSource,
     /// Where we have put it.
     pub parent: Cell<Option<InstanceId>>,
+    /// For an actor of the level: the parent and transform that it started with.
+    pub home: Cell<Option<(InstanceId, Transform3D)>>,
     /// The node that we made to follow a bone for it.
     pub socket: Cell<Option<InstanceId>>,
     /// As the last two ticks left it, and what was drawn between those.
@@ -32,12 +34,13 @@ pub struct Live {
 
 impl Live {
     pub fn new(node: Gd<Node3D>, parts: Rc<Parts>, source: PawnSource) -> Rc<Self> {
-        let (parent, socket, ticked, drawn, told, leapt, is_dormant, at_birth, unconcealed) = Default::default();
+        let (parent, home, socket, ticked, drawn, told, leapt, is_dormant, at_birth, unconcealed) = Default::default();
         Rc::new(Self {
             node,
             parts,
             source,
             parent,
+            home,
             socket,
             ticked,
             drawn,

@@ -8,6 +8,7 @@ mod parts;
 mod predicted;
 mod queries;
 mod replicas;
+mod triggers;
 mod turns;
 mod variables;
 
@@ -15,7 +16,6 @@ pub use queries::SurefootHit;
 pub use turns::Act;
 
 use crate::convert::{alive, describe};
-use crate::nodes::trigger::SurefootTrigger;
 use godot::prelude::*;
 use live::Live;
 use predicted::Performer;
@@ -25,6 +25,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 use surefoot_session::PawnId;
 use surefoot_session::game::EntityId;
+use surefoot_sim::Tick;
 
 /// Any call into a script may change any of this, so each part is copied out before one is made.
 #[derive(Default)]
@@ -37,14 +38,13 @@ pub struct Game {
     ids: RefCell<FxHashMap<InstanceId, EntityId>>,
     /// Actors in the level that stand for no entity, by path.
     vacant: RefCell<BTreeMap<String, Rc<Live>>>,
-    /// On a client: entities whose actor in the level has yet to be found.
-    homeless: RefCell<BTreeSet<EntityId>>,
+    /// On a client: entities whose actor in the level has yet to be found, and since when.
+    homeless: RefCell<BTreeMap<EntityId, Tick>>,
     attached: RefCell<BTreeSet<EntityId>>,
     /// The actors that belong to something, so that one that comes late is noticed.
     actors: Rc<RefCell<FxHashSet<InstanceId>>>,
     layouts: RefCell<parts::Layouts>,
-    /// By a hash of the path.
-    triggers: RefCell<BTreeMap<u64, Gd<SurefootTrigger>>>,
+    triggers: RefCell<triggers::Triggers>,
     act: RefCell<Option<Rc<Act>>>,
     /// On a client: what a predicted tick has found with a query, and so may have changed.
     touched: RefCell<BTreeSet<EntityId>>,

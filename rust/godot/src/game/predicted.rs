@@ -3,6 +3,7 @@
 use super::live::Live;
 use super::parts::Parts;
 use crate::convert::{affine, alive, transform};
+use crate::level::descendants;
 use crate::nodes::mover::CharacterMover;
 use crate::nodes::mover_link::SharedLink;
 use crate::world::Runtime;
@@ -92,11 +93,11 @@ impl Runtime {
             live.put(at);
             return Ok((live, false));
         }
-        let scene = self.scenes().get(index as usize).cloned().flatten();
+        let scene = self.scenes().get(index);
         let (node, scene) = (self.instantiate(scene.as_ref())?, scene.ok_or("its scene is gone")?);
-        if node.is_class("CharacterMover") {
+        if descendants(node.clone().upcast(), false).any(|part| part.is_class("PhysicsBody3D")) {
             node.free();
-            return Err("a mover cannot be predicted by another. Spawn it on the server, with the world's spawn".into());
+            return Err("a physics body or a mover cannot be predicted. Move it in a _tick with cast_sphere, or use the world's spawn".into());
         }
         Ok((self.adopt(id, node, &scene, index, at), true))
     }
@@ -108,7 +109,7 @@ impl Runtime {
         scene: &Gd<PackedScene>,
         global: Transform3D,
     ) -> Result<Gd<Node3D>, String> {
-        let (index, at) = (self.scene_index(scene)?, self.localize(global)?);
+        let (index, at) = (self.scenes().number_of(scene)?, self.localize(global)?);
         let performer = self.game.performer(pawn).ok_or("its mover is gone")?;
         if self.game.owned_by(Some(pawn)).iter().filter(|(_, live)| live.is_alive()).count() >= MAX_PREDICTED_SPAWNS {
             return Err(GameError::StateTooLarge.to_string());

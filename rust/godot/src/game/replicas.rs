@@ -1,15 +1,15 @@
 //! Showing the core's news: on a client the server's entities, and on every peer the effects.
 
 use crate::convert::transform;
-use crate::world::Runtime;
-use godot::prelude::*;
+use crate::world::{Runtime, Scenes};
 use surefoot_session::PawnSource;
 use surefoot_session::game::{EntityId, News};
 
 impl Runtime {
     pub(super) fn show_news(&self) {
         self.follow_era();
-        let (all, scenes) = (self.session.borrow_mut().take_news(), self.scenes());
+        let all = self.session.borrow_mut().take_news();
+        let scenes = if all.is_empty() { Scenes::default() } else { self.scenes() };
         let mut spawned = rustc_hash::FxHashSet::default();
         for news in all {
             match news {
@@ -49,29 +49,42 @@ impl Runtime {
     }
 
     /// It has its place, its parent and its variables before its `_ready`.
-    fn show_entity(&self, id: EntityId, scenes: &[Option<Gd<PackedScene>>]) {
+    fn show_entity(&self, id: EntityId, scenes: &Scenes) {
         let Some(entity) = self.session.borrow().replica().entity(id).cloned() else { return };
-        let PawnSource::Scene(index) = entity.source else { return self.game.homeless.borrow_mut().extend([id]) };
-        let scene = scenes.get(index as usize).and_then(Option::as_ref);
-        match (self.instantiate(scene), scene) {
+        let PawnSource::Scene(index) = entity.source else {
+            return self.game.homeless.borrow_mut().extend([(id, self.session.borrow().tick())]);
+        };
+        let scene = scenes.get(index);
+        match (self.instantiate(scene.as_ref()), &scene) {
             (Ok(node), Some(scene)) => {
                 let live = self.adopt(id, node, scene, index, transform(entity.placement.affine()));
                 self.show_values(id);
                 if entity.anchor.is_some() { self.reattach(id) } else { self.rehouse(&live, None) }
             }
             (result, _) => self.world().into_iter().zip(result.err()).for_each(|(world, cause)| {
-                self.game.report_once(&world, format!("cannot show the server's scene number {index}: {cause}"));
+                self.game.report_once(&world, format!("cannot show an entity: {cause}"));
             }),
         }
     }
 
     /// An actor of the level that the server has no entity for is concealed.
     pub(super) fn house_the_homeless(&self) {
-        let homeless: Vec<_> = self.game.homeless.borrow().iter().copied().collect();
-        for id in homeless {
+        let homeless: Vec<_> = self.game.homeless.borrow().iter().map(|(&id, &since)| (id, since)).collect();
+        for (id, since) in homeless {
             let entity = self.session.borrow().replica().entity(id).cloned();
             let Some((PawnSource::Placed(path), entity)) = entity.as_ref().map(|it| (&it.source, it)) else { continue };
-            let Some(live) = self.game.vacant.borrow_mut().remove(path) else { continue };
+            let Some(live) = self.game.vacant.borrow_mut().remove(path) else {
+                /// A client's level may be a while loading.
+                const PATIENCE_TICKS: i64 = 600;
+                let (now, cure) = (self.session.borrow().tick(), "To add one for everyone, use the world's spawn.");
+                if since.0 == 0 {
+                    self.game.homeless.borrow_mut().insert(id, now);
+                } else if let Some(world) = self.world().filter(|_| now - since > PATIENCE_TICKS) {
+                    self.game
+                        .report_once(&world, format!("has no actor at {path:?}, where the server has one. {cure}"));
+                }
+                continue;
+            };
             self.game.homeless.borrow_mut().remove(&id);
             self.enlist(id, &live);
             live.told.set(None);

@@ -4,14 +4,14 @@ use super::live::Live;
 use super::predicted::Performer;
 use crate::convert::{affine, alive};
 use crate::nodes::tick::SurefootTick;
+use crate::signals::emit;
 use crate::world::Runtime;
-use glam::DAffine3;
 use godot::prelude::*;
 use std::cell::Cell;
 use std::rc::Rc;
 use surefoot_session::PawnId;
 use surefoot_session::game::{Acting, EntityId, GameState, Turn};
-use surefoot_sim::collision::{Capsule, Volume};
+use surefoot_sim::collision::Capsule;
 
 /// One mover's share of a turn, or without a pawn that of the server's own entities.
 pub struct Act {
@@ -44,13 +44,13 @@ impl Runtime {
             return;
         };
         let (to_global, is_server) = (affine(world.get_global_transform()), self.session.borrow().server().is_some());
-        let triggers = self.trigger_volumes(&to_global.inverse());
+        self.game.triggers.borrow_mut().update(&to_global.inverse());
         let placements = self.movers.borrow_mut().begin_turn(&self.session.borrow(), &to_global);
         placements.into_iter().for_each(|placement| placement.apply());
 
         let act = |(pawn, performer): (PawnId, Rc<Performer>)| {
             let acting = self.session.borrow().acting(pawn)?;
-            Some((pawn, self.perform(turn, pawn, &performer, acting, &triggers)?, performer))
+            Some((pawn, self.perform(turn, pawn, &performer, acting)?, performer))
         };
         let acted: Vec<_> = cast.into_iter().filter_map(act).collect();
         let mut own = if is_server { self.game.owned_by(None) } else { Vec::new() };
@@ -79,22 +79,18 @@ impl Runtime {
         });
         self.game.act.replace(Some(act.clone()));
         work(&act);
-        self.game.act.take().inspect(|act| act.is_over.set(true));
+        self.game.act.take();
+        act.is_over.set(true);
+        act.source.set(EntityId { owner: pawn, number: 0 });
     }
 
     /// Returns the mover's state, with all that its nodes do not hold brought up to date.
-    fn perform(
-        &self,
-        turn: Turn,
-        pawn: PawnId,
-        performer: &Performer,
-        acting: Acting,
-        triggers: &[(u64, Volume)],
-    ) -> Option<GameState> {
+    fn perform(&self, turn: Turn, pawn: PawnId, performer: &Performer, acting: Acting) -> Option<GameState> {
         let mut state = self.restore(pawn, performer)?.without_values();
         let (seen, held) = (acting.appearance, std::mem::replace(&mut state.buttons, acting.input.buttons.bits()));
         let hull = Capsule::standing_at(seen.position, seen.radius, seen.height);
-        let crossings = state.cross(hull, acting.teleports, triggers.iter().copied());
+        let inside = state.triggers().to_vec();
+        let crossings = state.cross(hull, acting.teleports, self.game.triggers.borrow().volumes(&inside));
         let spawns = self.game.owned_by(Some(pawn));
         if crossings.is_empty() && performer.parts.tickers.is_empty() && spawns.is_empty() {
             return Some(state);
@@ -103,10 +99,10 @@ impl Runtime {
         self.during_act(turn, Some(pawn), |act| {
             let tick = SurefootTick::new(self, act, Some((mover, performer.link.clone(), acting.input, held)));
             for (id, has_entered) in crossings {
-                let trigger = self.game.triggers.borrow().get(&id).and_then(alive);
-                if let Some(mut trigger) = trigger.filter(|_| performer.node.is_instance_valid()) {
+                let trigger = self.game.triggers.borrow().node(id);
+                if let Some(trigger) = trigger.filter(|_| performer.node.is_instance_valid()) {
                     let signal = if has_entered { "mover_entered" } else { "mover_exited" };
-                    trigger.emit_signal(signal, &[performer.node.to_variant(), tick.to_variant()]);
+                    emit(&trigger, signal, &[performer.node.to_variant(), tick.to_variant()]);
                 }
             }
             call_ticks(&performer.parts.tickers, &tick, || performer.node.is_instance_valid());
@@ -121,15 +117,6 @@ impl Runtime {
             live.put(live.exact());
             call_ticks(&live.parts.tickers, tick, || live.is_alive());
         }
-    }
-
-    fn trigger_volumes(&self, to_world: &DAffine3) -> Vec<(u64, Volume)> {
-        let mut triggers = self.game.triggers.borrow_mut();
-        triggers.retain(|_, trigger| trigger.is_instance_valid() && trigger.is_inside_tree());
-        let working = triggers.iter().filter(|(_, trigger)| trigger.can_process() && !trigger.is_queued_for_deletion());
-        working
-            .filter_map(|(&id, it)| Some((id, it.bind().volume(*to_world * affine(it.get_global_transform()))?)))
-            .collect()
     }
 
     pub(super) fn tell_hitboxes(&self) {

@@ -18,15 +18,26 @@ pub fn is_local(kind: VariantType) -> bool {
     [VariantType::OBJECT, VariantType::CALLABLE, VariantType::SIGNAL, VariantType::RID].contains(&kind)
 }
 
+fn holds_local(value: &Variant, depth: u8) -> bool {
+    /// Deeper than this it is taken to hold itself.
+    const MAX_DEPTH: u8 = 16;
+    let within = |item: Variant| holds_local(&item, depth + 1);
+    match value.get_type() {
+        VariantType::ARRAY | VariantType::DICTIONARY if depth == MAX_DEPTH => true,
+        VariantType::ARRAY => value.try_to::<AnyArray>().is_ok_and(|array| match array.element_type() {
+            ElementType::Class(_) | ElementType::ScriptClass(_) => true,
+            _ => array.iter_shared().any(within),
+        }),
+        VariantType::DICTIONARY => value
+            .try_to::<AnyDictionary>()
+            .is_ok_and(|all| all.iter_shared().any(|(key, item)| within(key) || within(item))),
+        kind => is_local(kind),
+    }
+}
+
 /// Empty for a value that stays on this machine.
 pub fn encode(value: &Variant) -> Value {
-    let holds_objects =
-        |array: AnyArray| matches!(array.element_type(), ElementType::Class(_) | ElementType::ScriptClass(_));
-    match value.get_type() {
-        kind if is_local(kind) => Value::default(),
-        VariantType::ARRAY if value.try_to().is_ok_and(holds_objects) => Value::default(),
-        _ => var_to_bytes(value).as_slice().into(),
-    }
+    if holds_local(value, 0) { Value::default() } else { var_to_bytes(value).as_slice().into() }
 }
 
 /// It never makes an object.

@@ -65,12 +65,13 @@ pub struct Mount {
     was_in_use: bool,
 }
 
-/// Puts a mover's cameras at its eyes. One that nobody looks through needs no more than that.
-pub fn follow_eyes(link: &SharedLink) {
+/// Puts a mover's cameras at its eyes. One that nobody looks through needs no more than that, and in a turn a script has
+/// to find each there on every peer.
+pub fn follow_eyes(link: &SharedLink, is_for_turn: bool) {
     let mut mounts = std::mem::take(&mut link.borrow_mut().cameras);
     for Mount { camera, was_in_use } in mounts.iter_mut().filter(|mount| mount.camera.is_instance_valid()) {
         let (appearance, is_in_use) = (link.borrow().appearance, link.borrow().is_local || camera.is_current());
-        if std::mem::replace(was_in_use, is_in_use) || is_in_use {
+        if !is_for_turn && (std::mem::replace(was_in_use, is_in_use) || is_in_use) {
             camera.bind_mut().follow();
         } else {
             camera.set_transform(eye_transform(&appearance, appearance.view_offset));

@@ -49,3 +49,4 @@ macro_rules! loose {
 
 loose!(Scenes: Array<Option<Gd<PackedScene>>> as AnyArray, upcast_any_array);
 loose!(MaterialsByName: Dictionary<GString, Option<Gd<super::surface::SurefootMaterial>>> as AnyDictionary, upcast_any_dictionary);
+loose!(ScenesByName: Dictionary<GString, Option<Gd<PackedScene>>> as AnyDictionary, upcast_any_dictionary);

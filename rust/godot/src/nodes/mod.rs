@@ -1,6 +1,7 @@
 //! The classes that a game builds with, other than the world itself.
 
 pub mod actor;
+mod avatar;
 mod buoyancy;
 pub mod camera;
 pub mod command;

@@ -1,6 +1,6 @@
 use super::mover::CharacterMover;
 use super::mover_link::SharedLink;
-use crate::convert::{alive, or_refuse};
+use crate::convert::{alive, given, or_refuse};
 use crate::game::Act;
 use crate::world::Runtime;
 use godot::prelude::*;
@@ -133,23 +133,23 @@ impl SurefootTick {
     /// Spawns one of the world's `spawnable_scenes` at a global transform. In a mover's tick it is predicted: it appears at
     /// once for that player, and its own `_tick` runs with the mover's from the next tick on. It goes when the mover does.
     #[func(gd_self)]
-    fn spawn(this: Gd<Self>, scene: Gd<PackedScene>, transform: Transform3D) -> Option<Gd<Node3D>> {
+    fn spawn(this: Gd<Self>, scene: Option<Gd<PackedScene>>, transform: Transform3D) -> Option<Gd<Node3D>> {
         Self::run(this, "spawn", |runtime, act| match act.pawn {
-            Some(pawn) => runtime.spawn_predicted(pawn, &scene, transform),
-            None => runtime.spawn_entity(&scene, transform),
+            Some(pawn) => runtime.spawn_predicted(pawn, given(&scene)?, transform),
+            None => runtime.spawn_entity(given(&scene)?, transform),
         })
     }
 
     /// As the world's `play_effect`. In a mover's tick it is predicted, and still plays once.
     #[func(gd_self)]
-    fn play_effect(this: Gd<Self>, scene: Gd<PackedScene>, transform: Transform3D) {
-        Self::run(this, "play_effect", |runtime, _| runtime.play_effect(&scene, transform, None));
+    fn play_effect(this: Gd<Self>, scene: Option<Gd<PackedScene>>, transform: Transform3D) {
+        Self::run(this, "play_effect", |runtime, _| runtime.play_effect(given(&scene)?, transform, None));
     }
 
     /// Likewise, and passes `data` to the effect's `_play`.
     #[func(gd_self)]
-    fn play_effect_with(this: Gd<Self>, scene: Gd<PackedScene>, transform: Transform3D, data: Variant) {
-        Self::run(this, "play_effect_with", |runtime, _| runtime.play_effect(&scene, transform, Some(&data)));
+    fn play_effect_with(this: Gd<Self>, scene: Option<Gd<PackedScene>>, transform: Transform3D, data: Variant) {
+        Self::run(this, "play_effect_with", |runtime, _| runtime.play_effect(given(&scene)?, transform, Some(&data)));
     }
 
     #[func]

@@ -2,13 +2,14 @@
 
 use super::{Runtime, debugger};
 use crate::convert::variant;
+use crate::signals::emit;
 use godot::prelude::*;
 use surefoot_session::{Event, PawnId};
 use surefoot_sim::mover::Cue;
 
 impl Runtime {
     pub(super) fn emit(&self, signal: &str, arguments: &[Variant]) {
-        self.world().into_iter().for_each(|mut world| _ = world.emit_signal(signal, arguments));
+        self.world().into_iter().for_each(|world| emit(&world, signal, arguments));
     }
 
     pub(super) fn notify(&self, text: &str) {
@@ -20,7 +21,7 @@ impl Runtime {
 
     fn emit_on_mover(&self, pawn: PawnId, signal: &str, arguments: &[Variant]) {
         let mover = self.movers.borrow().node(pawn);
-        mover.into_iter().for_each(|mut mover| _ = mover.emit_signal(signal, arguments));
+        mover.into_iter().for_each(|mover| emit(&mover, signal, arguments));
     }
 
     /// Also takes the events that its handlers cause, up to a limit, so that two handlers cannot hang a frame.
@@ -40,12 +41,12 @@ impl Runtime {
             }
             for arguments in changed {
                 let own = self.preferences.borrow().get(&arguments[0].to_string()).cloned();
-                own.into_iter().for_each(|mut it| _ = it.emit_signal("changed", &arguments[1..]));
+                own.into_iter().for_each(|it| emit(&it, "changed", &arguments[1..]));
                 let listeners = self.settings.borrow().clone();
                 listeners
                     .into_iter()
                     .filter(Gd::is_instance_valid)
-                    .for_each(|mut it| _ = it.emit_signal("value_changed", &arguments));
+                    .for_each(|it| emit(&it, "value_changed", &arguments));
             }
             events.into_iter().for_each(|event| self.dispatch(event));
         }
@@ -99,7 +100,7 @@ impl Runtime {
                 let arguments: PackedStringArray = arguments.iter().map(GString::from).collect();
                 command
                     .into_iter()
-                    .for_each(|mut it| _ = it.emit_signal("invoked", &[arguments.to_variant(), player.0.to_variant()]));
+                    .for_each(|it| emit(&it, "invoked", &[arguments.to_variant(), player.0.to_variant()]));
             }
             Event::Notice(text) => self.notify(&text),
             Event::Respawned(pawn) => self.respawn(pawn),

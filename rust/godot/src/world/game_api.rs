@@ -1,7 +1,7 @@
 //! The world's methods for entities, effects and queries.
 
 use super::{Runtime, SurefootWorld};
-use crate::convert::{name_of, or_refuse};
+use crate::convert::{given, name_of, or_refuse};
 use crate::game::SurefootHit;
 use godot::global::Error;
 use godot::prelude::*;
@@ -16,13 +16,16 @@ fn run<T>(world: &Gd<SurefootWorld>, call: &str, work: impl FnOnce(&Runtime) -> 
 fn change(
     world: &Gd<SurefootWorld>,
     call: &str,
-    node: &Gd<Node3D>,
-    work: impl FnOnce(&Runtime) -> Result<(), String>,
+    node: Option<Gd<Node3D>>,
+    work: impl FnOnce(&Runtime, &Gd<Node3D>) -> Result<(), String>,
 ) -> Error {
     let runtime = world.bind().runtime.clone();
     runtime.catch_up_with_arrivals();
-    let result = if node.is_instance_valid() { work(&runtime) } else { Err("it has been freed".into()) };
-    or_refuse(result, call, name_of(node)).map_or(Error::FAILED, |()| Error::OK)
+    let done = match given(&node) {
+        Ok(node) => or_refuse(work(&runtime, node), call, name_of(node)),
+        Err(cause) => or_refuse(Err(cause), call, name_of(world)),
+    };
+    done.map_or(Error::FAILED, |()| Error::OK)
 }
 
 #[godot_api(secondary)]
@@ -32,16 +35,16 @@ impl SurefootWorld {
     #[func(gd_self)]
     fn spawn(
         this: Gd<Self>,
-        scene: Gd<PackedScene>,
+        scene: Option<Gd<PackedScene>>,
         #[opt(default = Transform3D::IDENTITY)] transform: Transform3D,
     ) -> Option<Gd<Node3D>> {
-        run(&this, "spawn", |runtime| runtime.spawn_entity(&scene, transform))
+        run(&this, "spawn", |runtime| runtime.spawn_entity(given(&scene)?, transform))
     }
 
     /// Removes an entity, as `SurefootActor.despawn` does. On the server, freeing its node does the same.
     #[func(gd_self)]
-    fn despawn(this: Gd<Self>, entity: Gd<Node3D>) -> Error {
-        change(&this, "despawn", &entity, |runtime| runtime.despawn_entity(entity.clone().upcast()))
+    fn despawn(this: Gd<Self>, entity: Option<Gd<Node3D>>) -> Error {
+        change(&this, "despawn", entity, |runtime, entity| runtime.despawn_entity(entity.clone().upcast()))
     }
 
     /// On the server: makes an entity a child of `target`, which is a mover or an entity or a node in one, with `offset` as
@@ -49,26 +52,28 @@ impl SurefootWorld {
     #[func(gd_self)]
     fn attach(
         this: Gd<Self>,
-        entity: Gd<Node3D>,
-        target: Gd<Node3D>,
+        entity: Option<Gd<Node3D>>,
+        target: Option<Gd<Node3D>>,
         #[opt(default = Transform3D::IDENTITY)] offset: Transform3D,
         #[opt(default = "")] bone: GString,
     ) -> Error {
-        change(&this, "attach", &entity, |runtime| {
-            runtime.attach_entity(&entity, Some((target, bone.to_string(), offset)))
+        change(&this, "attach", entity, |runtime, entity| {
+            runtime.attach_entity(entity, Some((given(&target)?.clone(), bone.to_string(), offset)))
         })
     }
 
     /// On the server: sets an attached entity free where it is.
     #[func(gd_self)]
-    fn detach(this: Gd<Self>, entity: Gd<Node3D>) -> Error {
-        change(&this, "detach", &entity, |runtime| runtime.attach_entity(&entity, None))
+    fn detach(this: Gd<Self>, entity: Option<Gd<Node3D>>) -> Error {
+        change(&this, "detach", entity, |runtime, entity| runtime.attach_entity(entity, None))
     }
 
     /// On the server: has an entity's next move drawn as a leap.
     #[func(gd_self)]
-    fn skip_interpolation(this: Gd<Self>, entity: Gd<Node3D>) -> Error {
-        change(&this, "skip_interpolation", &entity, |runtime| runtime.skip_interpolation(entity.clone().upcast()))
+    fn skip_interpolation(this: Gd<Self>, entity: Option<Gd<Node3D>>) -> Error {
+        change(&this, "skip_interpolation", entity, |runtime, entity| {
+            runtime.skip_interpolation(entity.clone().upcast())
+        })
     }
 
     /// The id of the mover or entity that `node` is part of, or 0. It is the same on every peer, so a variable can hold it.
@@ -91,14 +96,14 @@ impl SurefootWorld {
     /// On the server: has every player's machine show one of `spawnable_scenes` once, at a global transform. It is freed when
     /// its root emits `finished`, or else has to free itself.
     #[func(gd_self)]
-    fn play_effect(this: Gd<Self>, scene: Gd<PackedScene>, transform: Transform3D) {
-        run(&this, "play_effect", |runtime| runtime.play_effect(&scene, transform, None));
+    fn play_effect(this: Gd<Self>, scene: Option<Gd<PackedScene>>, transform: Transform3D) {
+        run(&this, "play_effect", |runtime| runtime.play_effect(given(&scene)?, transform, None));
     }
 
     /// Likewise, and passes `data` to the effect's `_play`.
     #[func(gd_self)]
-    fn play_effect_with(this: Gd<Self>, scene: Gd<PackedScene>, transform: Transform3D, data: Variant) {
-        run(&this, "play_effect_with", |runtime| runtime.play_effect(&scene, transform, Some(&data)));
+    fn play_effect_with(this: Gd<Self>, scene: Option<Gd<PackedScene>>, transform: Transform3D, data: Variant) {
+        run(&this, "play_effect_with", |runtime| runtime.play_effect(given(&scene)?, transform, Some(&data)));
     }
 
     /// The first collision, mover or hitbox on the layers of `mask` between two global points, or `null`. For a player's

@@ -12,6 +12,7 @@ mod node;
 mod props;
 mod requests;
 mod runtime;
+mod scenes;
 mod setup;
 mod spawning;
 mod transport;
@@ -20,4 +21,5 @@ mod waters;
 
 pub use node::SurefootWorld;
 pub use runtime::Runtime;
+pub use scenes::Scenes;
 pub use setup::new_session;

@@ -60,9 +60,7 @@ impl Placement {
             if self.resized {
                 self.node.bind_mut().fit_capsule();
             }
-            if !self.is_for_turn {
-                follow_eyes(&self.link);
-            }
+            follow_eyes(&self.link, self.is_for_turn);
         }
     }
 }

@@ -23,7 +23,7 @@ pub struct SurefootWorld {
     /// Spawned for each player. Its root must be a `CharacterMover`.
     #[export]
     pub(super) player_scene: Option<Gd<PackedScene>>,
-    /// The scenes of entities and effects, and those that `spawn_callback` may choose. Every peer needs the same list.
+    /// The scenes of entities and effects, and those that `spawn_callback` may choose. Every peer needs them.
     #[export]
     pub(super) spawnable_scenes: Scenes,
     /// Whether time passes by itself while offline. If not, call `step`.
@@ -270,6 +270,26 @@ impl SurefootWorld {
     fn spawn_player(this: Gd<Self>, player_id: i64) -> Option<Gd<CharacterMover>> {
         current(&this).replace_pawn(PlayerId(player_id.try_into().ok()?));
         Self::get_player_mover(this, player_id)
+    }
+
+    /// Asks to wear one of the game's avatars by name, or the `.glb` or `.gltf` file at a path. A refusal comes as a `notice`.
+    #[func(gd_self)]
+    fn set_avatar(this: Gd<Self>, choice: GString) -> Error {
+        let reply = runtime(&this).execute(&format!("avatar {}", surefoot_prefs::quoted(&choice.to_string())));
+        if reply.ok { Error::OK } else { Error::ERR_UNAUTHORIZED }
+    }
+
+    /// The avatars that this machine is sending or getting: how far each is from 0 to 1, by its player's id.
+    #[func(gd_self)]
+    fn get_avatar_progress(this: Gd<Self>) -> Dictionary<i64, f64> {
+        let mut progress = Dictionary::new();
+        runtime(&this)
+            .session
+            .borrow()
+            .avatar_progress()
+            .into_iter()
+            .for_each(|(player, share)| progress.set(i64::from(player.0), share));
+        progress
     }
 
     /// Reads the collision of `node` and all below it at once. In a large level, some changes otherwise take a while to be seen.

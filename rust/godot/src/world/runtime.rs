@@ -11,6 +11,7 @@ use super::transport::{Role, Transport};
 use super::visibility::Visibility;
 use super::waters::Waters;
 use super::{SurefootWorld, debugger, new_session};
+use crate::avatars::Wardrobe;
 use crate::convert::{affine, ancestor};
 use crate::devices::{Reading, Rebinding};
 use crate::game::Game;
@@ -25,6 +26,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 use std::time::Instant;
+use surefoot_session::avatars::Avatar;
 use surefoot_session::limits::MAX_CATCH_UP_SECONDS;
 use surefoot_session::{Overrides, PlaceId, PlayerId, Reply, Session};
 use surefoot_sim::level::Motion;
@@ -33,6 +35,7 @@ pub struct Runtime {
     pub(super) world: InstanceId,
     pub weak: Weak<Runtime>,
     pub game: Game,
+    pub wardrobe: RefCell<Wardrobe>,
     /// The node that spawned entities go below.
     pub(super) entity_holder: Cell<Option<InstanceId>>,
     /// The node that spawned players go below.
@@ -72,6 +75,7 @@ impl Runtime {
             world,
             weak: weak.clone(),
             game: Game::default(),
+            wardrobe: RefCell::default(),
             entity_holder: Cell::new(None),
             holder: Cell::new(None),
             scenery: Cell::new(None),
@@ -242,6 +246,10 @@ impl Runtime {
             let Some(world) = self.world() else { return };
             if is_shared || (world.bind().auto_step && world.can_process()) {
                 self.advance(seconds);
+            } else {
+                // A player may well pick one while the game is paused.
+                self.wardrobe.borrow_mut().exchange(&mut self.session.borrow_mut());
+                self.session.borrow_mut().advance_avatars();
             }
             self.transport.borrow_mut().flush(&self.session, seconds);
             self.lan
@@ -262,7 +270,17 @@ impl Runtime {
             self.dispatch_events();
         }
         self.run_turns();
+        self.wardrobe.borrow_mut().exchange(&mut self.session.borrow_mut());
         self.session.borrow_mut().end_frame();
+        self.wardrobe.borrow_mut().exchange(&mut self.session.borrow_mut());
+    }
+
+    pub fn forget_unworn_avatars(&self) {
+        let session = self.session.borrow();
+        let worn: Vec<_> = session.players().iter().filter_map(|(player, _)| session.avatar_of(*player)).collect();
+        let is_worn =
+            |barcode: &_| worn.iter().any(|it| matches!(it, Avatar::Custom(closure) if closure.barcode() == *barcode));
+        self.wardrobe.borrow_mut().loader.keep_only(is_worn);
     }
 
     fn real_seconds(&self, scaled: f64) -> f64 {

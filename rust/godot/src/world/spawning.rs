@@ -52,16 +52,6 @@ fn read_choice(answer: &Variant, world: &Gd<SurefootWorld>) -> Result<Choice, St
 }
 
 impl Runtime {
-    /// What a scene's number on the wire stands for.
-    pub fn scenes(&self) -> Vec<Option<Gd<PackedScene>>> {
-        let Ok(world) = Gd::<SurefootWorld>::try_from_instance_id(self.world) else { return Vec::new() };
-        let world = world.bind();
-        [world.player_scene.clone()]
-            .into_iter()
-            .chain(world.spawnable_scenes.0.iter_shared().map(|scene| scene.try_to().ok()))
-            .collect()
-    }
-
     /// Makes a new instance of a scene a pawn that is nobody's.
     pub fn spawn_npc(
         &self,
@@ -171,14 +161,11 @@ impl Runtime {
     fn spawn(&self, player: PlayerId) {
         let choice = self.choose(Some(player));
         let scenes = self.scenes();
-        let Some(wanted) = choice.scene.or(scenes.first().cloned().flatten()) else { return };
-        let Some(index) = scenes.iter().position(|scene| scene.as_ref() == Some(&wanted)) else {
-            return tracing::error!(
-                "player {} has no pawn: add the scene that spawn_callback chose to spawnable_scenes",
-                player.0
-            );
+        let Some(wanted) = choice.scene.or(scenes.get(0)) else { return };
+        let info = match scenes.number_of(&wanted) {
+            Ok(number) => PawnInfo { source: PawnSource::Scene(number), ..PawnInfo::of(player) },
+            Err(cure) => return tracing::error!("player {} has no pawn: {cure}", player.0),
         };
-        let info = PawnInfo { source: PawnSource::Scene(index as u32), ..PawnInfo::of(player) };
         let spawned = self.session.borrow_mut().server_mut().map(|server| server.spawn(info, choice.spawn));
         if let Some(Err(cause)) = spawned {
             tracing::error!("player {} has no pawn: {cause}", player.0);
@@ -208,7 +195,7 @@ impl Runtime {
         let PawnSource::Scene(index) = info.source else {
             return drop(self.movers.borrow_mut().without_nodes.insert(pawn, info));
         };
-        let scene = self.scenes().get(index as usize).cloned().flatten();
+        let scene = self.scenes().get(index);
         match scene.and_then(|scene| scene.instantiate()).map(Gd::try_cast::<CharacterMover>) {
             Some(Ok(mover)) => self.attach(pawn, mover, info),
             Some(Err(node)) => {
@@ -219,7 +206,10 @@ impl Runtime {
                 );
                 node.free();
             }
-            None => tracing::error!("{} lacks the player scene that the server uses, number {index}", describe(&world)),
+            None => tracing::error!(
+                "{} lacks the player scene that the server uses. Give every peer the same spawnable_scenes",
+                describe(&world)
+            ),
         }
     }
 

@@ -16,6 +16,8 @@ const JUMP_PATIENCE_SECONDS: f64 = 0.15;
 const BLIND_SECONDS: f64 = 1.0;
 /// The most that the input buffer or the interpolation delay grows to, in seconds.
 const MOST_MARGIN_SECONDS: f64 = 0.3;
+/// The most that an upload delays an input by, in seconds, in the moment before it slows down.
+const UPLOAD_QUEUE_SECONDS: f64 = 0.04;
 /// The accepted chance that every copy of an input is lost.
 const INPUT_RISK: f64 = 2.0e-5;
 /// The accepted chance that remote pawns run out of snapshots on a frame.
@@ -27,6 +29,8 @@ pub(super) struct Timing {
     pub pace: f64,
     /// In seconds.
     pub round_trip: f64,
+    /// This player's own upload is sharing the link with their inputs.
+    pub is_uploading: bool,
 }
 
 impl Timing {
@@ -149,7 +153,8 @@ impl Clock {
     /// How many ticks early an input should reach the server, on average.
     fn margin(&self, timing: Timing) -> f64 {
         let copies = self.losses_to_survive(INPUT_RISK) * timing.ticks_per_packet();
-        (3.0 * self.needed_lead.deviation() + copies.max(1.0)).min(timing.ticks(MOST_MARGIN_SECONDS))
+        let queue = if timing.is_uploading { UPLOAD_QUEUE_SECONDS * timing.pace } else { 0.0 };
+        (3.0 * self.needed_lead.deviation() + copies.max(1.0) + queue).min(timing.ticks(MOST_MARGIN_SECONDS))
     }
 
     fn lag_target(&self) -> f64 {
@@ -276,7 +281,9 @@ impl Clock {
     }
 
     fn jump(&mut self, timing: Timing) {
-        let position = self.newest_snapshot.0 as f64 + self.usual_distance(timing);
+        // That snapshot may have been late, and the round trip measured short. Steering takes back what was not needed.
+        let doubt = (1.5 * self.arrival.deviation()).min(0.03 * timing.pace);
+        let position = self.newest_snapshot.0 as f64 + self.usual_distance(timing) + doubt;
         self.lead = position - self.nominal;
         self.needed_lead.mean = self.lead - self.margin(timing);
         // One tick stays due, so that a machine too slow to keep time still gets an input in on each frame.

@@ -249,7 +249,11 @@ impl Client {
     }
 
     fn timing(&self) -> Timing {
-        Timing { pace: self.common.settings.pace(), round_trip: self.link.round_trip() }
+        Timing {
+            pace: self.common.settings.pace(),
+            round_trip: self.link.round_trip(),
+            is_uploading: self.common.avatars.is_uploading(self.common.now),
+        }
     }
 
     pub(crate) fn begin_frame(&mut self, seconds: f64) {

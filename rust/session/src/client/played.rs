@@ -32,6 +32,8 @@ impl Played {
 
     /// Likewise, for one from the server.
     pub fn confirm(&mut self, effect: &Effect, tick: Tick, is_own: bool) -> bool {
+        // The pawn may be gone by now.
+        let is_own = is_own || self.0.iter().any(|entry| entry.what.0 == effect.source);
         !is_own || self.claim(effect, tick, |entry| &mut entry.is_confirmed)
     }
 

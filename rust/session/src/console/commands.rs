@@ -51,6 +51,7 @@ pub(super) const COMMANDS: &[Command] = {
         command("unbind", "KEY", Nothing, Here(local_commands::unbind), "Removes a key's line."),
         command("identity", "", Nothing, Here(local_commands::identity), "Shows this install's fingerprint."),
         command("trust", "", Nothing, Here(local_commands::trust), "Accepts that this server has a new address."),
+        command("avatar", "[NAME|FILE]", Nothing, Here(local_commands::avatar), "Wears one of the game's avatars or a glTF file, or lists the game's."),
         command("dump", "[NAME]", Nothing, Here(file_commands::dump), "Writes the network's figures and recent errors to a file."),
         command("record", "[NAME]", Host, Here(file_commands::record), "Records the match."),
         command("playback", "[NAME [verify]]", Nothing, Here(file_commands::playback), "Watches a recording, or only checks it."),

@@ -11,7 +11,7 @@ pub(super) const PRESETS: [(&str, &str); 3] = [
     ("sandbox", "world.noclipAllowed 1"),
     (
         "competitive",
-        "world.noclipAllowed 0; server.playerScale.min 1; server.playerScale.max 1; server.forgivenessRadiusAt0 0",
+        "world.noclipAllowed 0; server.playerScale.min 1; server.playerScale.max 1; server.forgivenessRadiusAt0 0; server.customAvatars 0",
     ),
 ];
 

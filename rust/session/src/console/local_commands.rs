@@ -71,6 +71,17 @@ fn store_bind(session: &mut Session, caller: Caller, key: String, line: Option<S
     }
 }
 
+pub(super) fn avatar(session: &mut Session, caller: Caller, arguments: &[String]) -> Outcome {
+    if arguments.is_empty() {
+        let shipped = session.shipped_avatars().ok_or("this game has no avatars, or you have yet to spawn")?;
+        return Ok(["default"].into_iter().chain(shipped.iter().map(String::as_str)).collect::<Vec<_>>().join("\n"));
+    }
+    let reply = super::preferences::run(session.common_mut(), caller, &["client.avatar".into(), arguments.join(" ")])?;
+    session.refresh();
+    session.ask_for_avatar_again();
+    Ok(reply)
+}
+
 pub(super) fn identity(session: &mut Session, _: Caller, _: &[String]) -> Outcome {
     Ok(session.identity().fingerprint())
 }

@@ -45,6 +45,10 @@ pub struct GameState {
 }
 
 impl GameState {
+    pub fn triggers(&self) -> &[u64] {
+        &self.inside
+    }
+
     /// A start for the next tick's.
     pub fn without_values(&self) -> Self {
         Self { values: Values::default(), spawned: Vec::new(), inside: self.inside.clone(), ..*self }
@@ -63,7 +67,9 @@ impl GameState {
         let is_in = |(id, volume): &(u64, Volume)| {
             volume.meets(&hull, if self.inside.contains(id) { DVec3::ZERO } else { back })
         };
-        let now: Vec<_> = triggers.filter(is_in).map(|(id, _)| id).collect();
+        let mut now: Vec<_> = triggers.filter(is_in).map(|(id, _)| id).collect();
+        now.sort_unstable();
+        now.dedup();
         let before = std::mem::replace(&mut self.inside, now);
         let left = before.iter().filter(|id| !self.inside.contains(id)).map(|&id| (id, false));
         left.chain(self.inside.iter().filter(|id| !before.contains(id)).map(|&id| (id, true))).collect()

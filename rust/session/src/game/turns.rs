@@ -74,6 +74,7 @@ impl Session {
     /// Queues the packets that follow from the frame.
     pub fn end_frame(&mut self) {
         either!(self, role => role.end_frame());
+        self.advance_avatars();
         let common = self.common_mut();
         let (now, seconds) = (common.now, common.frame_seconds);
         common.outbox.extend(std::iter::from_fn(|| common.fake.outgoing.poll(now)));

@@ -1,5 +1,6 @@
 //! The messages of the reliable stream.
 
+use crate::avatars::Avatar;
 use crate::game::News;
 use crate::identity::Challenge;
 use crate::limits::MAX_NAME_CHARACTERS;
@@ -26,6 +27,7 @@ pub enum FromClient {
         signature: Vec<u8>,
     },
     Bye,
+    Wear(Avatar),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -90,6 +92,8 @@ pub enum FromServer {
     Notice(String),
     /// All that happened to entities on one tick.
     News(Tick, Vec<News>),
+    /// The server has all its files, and has checked them.
+    Wearing(PlayerId, Avatar),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

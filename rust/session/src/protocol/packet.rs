@@ -42,6 +42,9 @@ pub enum Packet<'a> {
         index: u8,
         bytes: &'a [u8],
     },
+    /// For some blocks of an avatar's file, and one such block. Each holds a message.
+    Request(&'a [u8]),
+    Block(&'a [u8]),
     /// The reader is past the kind; the rest needs what the two peers have agreed.
     Input(BitReader<'a>),
     Snapshot(BitReader<'a>),
@@ -55,6 +58,8 @@ impl<'a> Packet<'a> {
     pub(super) const INPUT: u64 = 4;
     const SNAPSHOT: u64 = 5;
     const STATE_PART: u64 = 6;
+    /// The bit after this kind is set for a block.
+    const FILE: u64 = 7;
 
     pub(super) fn begin(kind: u64, capacity: usize) -> BitWriter {
         let mut writer = BitWriter::after(Vec::with_capacity(capacity));
@@ -85,6 +90,8 @@ impl<'a> Packet<'a> {
             Packet::StatePart { tick, index, bytes } => {
                 [&[Self::STATE_PART as u8, index], &tick.to_le_bytes(), bytes].concat()
             }
+            Packet::Request(bytes) => [&[Self::FILE as u8], bytes].concat(),
+            Packet::Block(bytes) => [&[Self::FILE as u8 | 1 << KIND_BITS], bytes].concat(),
             Packet::Input(_) | Packet::Snapshot(_) => Vec::new(),
         }
     }
@@ -113,7 +120,8 @@ impl<'a> Packet<'a> {
             },
             Self::INPUT => Packet::Input(reader),
             Self::SNAPSHOT => Packet::Snapshot(reader),
-            kind => return Err(WireError::Malformed(format!("there is no packet of kind {kind}"))),
+            _ if reader.flag()? => Packet::Block(&bytes[1..]),
+            _ => Packet::Request(&bytes[1..]),
         })
     }
 }

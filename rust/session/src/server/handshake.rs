@@ -78,6 +78,8 @@ impl Server {
     pub(super) fn world_for(&self, place: PlaceId, manifest: &Manifest) -> Vec<FromServer> {
         let mut messages = self.level_difference(place, manifest);
         messages.extend(self.players.iter().map(|(&id, player)| FromServer::Player(id, player.name.clone())));
+        messages
+            .extend(self.common.avatars.present.worn.iter().map(|(&id, worn)| FromServer::Wearing(id, worn.clone())));
         let pawns = self.pawns.iter().filter(|pawn| pawn.place == place);
         messages.extend(pawns.map(|pawn| FromServer::Pawn(pawn.id, pawn.info.clone())));
         let news = self.stage.replica.as_news();

@@ -190,7 +190,7 @@ impl Server {
     }
 
     /// Sends `message` to each client that is in `place`, or to every joined client.
-    fn broadcast(&mut self, place: Option<PlaceId>, message: &FromServer) {
+    pub(crate) fn broadcast(&mut self, place: Option<PlaceId>, message: &FromServer) {
         self.recorder.iter_mut().for_each(|recorder| recorder.hear(message));
         let mut bytes = None;
         for peer in self.peers.values_mut().filter(|peer| peer.hears(place)) {

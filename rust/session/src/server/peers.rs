@@ -222,7 +222,10 @@ impl Server {
                 FromClient::Command { line, serial, signature } if allowed => {
                     self.accept_command(from, line, serial, &signature)
                 }
-                FromClient::Name(_) | FromClient::Command { .. } => {
+                FromClient::Wear(avatar) if allowed && self.players.contains_key(&from) => {
+                    drop(self.common.avatars.present.wishes.insert(from, avatar))
+                }
+                FromClient::Name(_) | FromClient::Command { .. } | FromClient::Wear(_) => {
                     self.common.stats.packets_refused += 1;
                     if !std::mem::replace(&mut peer.was_throttled, true) {
                         peer.channel.push(&FromServer::Notice("too many commands at once: some were dropped".into()));

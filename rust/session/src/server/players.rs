@@ -81,6 +81,7 @@ impl Server {
     /// Removes a player with their pawn and overrides.
     pub fn remove_player(&mut self, id: PlayerId) {
         let Some(player) = self.players.remove(&id) else { return };
+        self.common.avatars.present.wishes.remove(&id);
         self.common.events.push_back(Event::PlayerLeft(id));
         player.pawn.into_iter().for_each(|pawn| self.despawn(pawn));
         self.broadcast(None, &FromServer::PlayerGone(id));

@@ -32,8 +32,25 @@ pub fn display(run: &Run) -> Result<()> {
         let launch = launch.clone().args(["--rendering-method", renderer, "--script", "res://run.gd"]);
         suite(run, &format!("display-{renderer}"), launch.args(["--", "--suite", "display"]))?;
     }
+    avatar_trio(run, &launch)?;
     // The test project's own plugin drives the editor, and quits it.
     suite(run, "editor", launch.args(["--editor", "--rendering-method", "gl_compatibility", "--", "--drive-editor"]))
+}
+
+/// One process uploads an avatar, and two others draw it.
+fn avatar_trio(run: &Run, launch: &Launch) -> Result<()> {
+    let port = process::free_udp_port()?;
+    let start = |role: &str, options: &[&str]| {
+        let launch =
+            launch.clone().args(options).args(["--script", "res://processes/avatar_trio.gd", "--", role, &port]);
+        launch.start(run.workspace, &format!("avatar-{role}"), MATCH_TIMEOUT)
+    };
+    let window = ["--rendering-method", "gl_compatibility", "--resolution", "480x360"];
+    let host = start("host", &window)?;
+    host.wait_for("LISTENING")?;
+    process::finish_all([start("viewer", &window)?, start("uploader", &["--headless"])?, host])?;
+    println!("avatar_trio: ok");
+    Ok(())
 }
 
 pub fn processes(run: &Run) -> Result<()> {

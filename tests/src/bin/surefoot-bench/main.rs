@@ -1,5 +1,6 @@
 //! Times Surefoot beside its peers. `cargo xtask bench [FILTER]` runs it.
 
+mod avatars;
 mod entities;
 mod godot;
 mod look;
@@ -20,6 +21,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("server", server::run),
     ("network", network::run),
     ("entities", entities::run),
+    ("avatars", avatars::run),
     ("water", water::run),
     ("look", look::run),
 ];

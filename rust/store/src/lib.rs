@@ -1,0 +1,107 @@
+//! Runs a session's avatar [`Job`]s on a disk. Every call may block, so keep it off the tick.
+
+mod folder;
+mod import;
+mod limits;
+mod model;
+mod pack;
+
+pub use limits::*;
+
+use folder::{Folder, Partial};
+use model::Model;
+use std::collections::BTreeMap;
+use std::path::Path;
+use surefoot_session::avatars::{Closure, Done, Job, Shelf, Ticket};
+
+pub struct Store {
+    /// By [`Shelf`].
+    folders: [Folder; 2],
+    partials: BTreeMap<Ticket, Partial>,
+}
+
+/// Without the path, which is nothing to another player.
+fn disk(cause: std::io::Error) -> String {
+    format!("a file could not be read or written ({})", cause.kind())
+}
+
+impl Store {
+    /// Several processes may share `root`. The folders' names have the version of their layout.
+    pub fn new(root: &Path) -> Self {
+        Self { folders: ["store-1", "cache-1"].map(|name| Folder(root.join(name))), partials: BTreeMap::new() }
+    }
+
+    pub fn run(&mut self, job: Job, mut report: impl FnMut(Done)) {
+        let done = match job {
+            Job::Open(shelf) => Done::Opened(shelf, self.folders[shelf as usize].open()),
+            Job::Import { ticket, path, limit } => {
+                let kept = |member| report(Done::Kept(Shelf::Cache, member));
+                Done::Imported(
+                    ticket,
+                    import::import(Path::new(&path), limit, &self.folders[Shelf::Cache as usize], kept),
+                )
+            }
+            Job::Read { shelf, digest, first, offset, length, to } => {
+                let bytes = folder::read(&self.folders[shelf as usize].path(&digest), offset, length as u64)
+                    .unwrap_or_default();
+                Done::Read { to, digest, first, bytes }
+            }
+            Job::Write { shelf, ticket, pieces } => Done::Step(
+                ticket,
+                self.partial(shelf, ticket).and_then(|mut partial| {
+                    pieces.iter().try_for_each(|(offset, bytes)| partial.write(*offset, bytes)).map_err(disk)?;
+                    self.partials.insert(ticket, partial);
+                    Ok(())
+                }),
+            ),
+            Job::Finish { shelf, ticket, member } => {
+                let kept =
+                    self.partial(shelf, ticket).and_then(|partial| self.folders[shelf as usize].keep(partial, &member));
+                Done::Step(ticket, kept.map(|()| report(Done::Kept(shelf, member))))
+            }
+            Job::Copy { ticket, member } => {
+                let [store, cache] = &self.folders;
+                let kept = store
+                    .copy_of(&cache.path(&member.digest), member.length)
+                    .and_then(|partial| store.keep(partial, &member));
+                Done::Step(ticket, kept.map(|()| report(Done::Kept(Shelf::Store, member))))
+            }
+            Job::Check { shelf, ticket, closure } => {
+                let folder = &self.folders[shelf as usize];
+                closure
+                    .0
+                    .iter()
+                    .filter(|member| !folder.verify(member))
+                    .for_each(|member| report(Done::Lost(shelf, member.digest)));
+                Done::Step(ticket, self.model(shelf, &closure).map(drop))
+            }
+            Job::Abandon(ticket) => return drop(self.partials.remove(&ticket)),
+            Job::Remove(shelf, digests) => {
+                return digests.iter().for_each(|digest| self.folders[shelf as usize].remove(digest));
+            }
+        };
+        report(done);
+    }
+
+    /// One self-contained `.glb` of all that is safe to draw of a closure.
+    pub fn pack(&self, shelf: Shelf, closure: &Closure) -> Result<Vec<u8>, String> {
+        pack::pack(self.model(shelf, closure)?)
+    }
+
+    fn model(&self, shelf: Shelf, closure: &Closure) -> Result<Model, String> {
+        let path = |member: &surefoot_session::avatars::Member| self.folders[shelf as usize].path(&member.digest);
+        let (model, others) = closure.0.split_first().ok_or("it has no files")?;
+        let find = |uri: &str| {
+            others
+                .iter()
+                .find(|member| member.name == uri)
+                .map(path)
+                .ok_or(format!("it needs {uri:?}, which is not among its files"))
+        };
+        Model::read(&path(model), find)
+    }
+
+    fn partial(&mut self, shelf: Shelf, ticket: Ticket) -> Result<Partial, String> {
+        self.partials.remove(&ticket).map_or_else(|| self.folders[shelf as usize].begin().map_err(disk), Ok)
+    }
+}
