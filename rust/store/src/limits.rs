@@ -179,10 +179,15 @@ fn check_tree(document: &Document) -> Result<(), String> {
     {
         ensure(parents[child].replace(parent).is_none(), "a node has two parents")?;
     }
-    let depth = |node: Node| {
-        std::iter::successors(Some(node.index()), |&index| parents[index]).take(MAX_NODE_DEPTH + 1).count()
-    };
-    within("levels of nodes", document.nodes().map(depth).max().unwrap_or(0), MAX_NODE_DEPTH)?;
+    let lineage = |node: Node| std::iter::successors(Some(node.index()), |&index| parents[index]);
+    let depths = document.nodes().map(|node| lineage(node).take(MAX_NODE_DEPTH + 1).count());
+    within("levels of nodes", depths.max().unwrap_or(0), MAX_NODE_DEPTH)?;
+    let has_size = |node: Node| node.transform().matrix()[..3].as_flattened().iter().any(|&part| part != 0.0);
+    let sized: Vec<_> = document.nodes().map(has_size).collect();
+    let mut meshes = document.nodes().filter(|node| node.mesh().is_some()).peekable();
+    if meshes.peek().is_some() && !meshes.any(|node| lineage(node).all(|index| sized[index])) {
+        return Err("it is scaled to no size".into());
+    }
     let scene = document.scenes().next().ok_or("it has no scene")?;
     let roots: std::collections::BTreeSet<_> =
         scene.nodes().map(|node| node.index()).filter(|&root| parents[root].is_none()).collect();

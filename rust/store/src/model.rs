@@ -76,6 +76,8 @@ fn split(file: Blob) -> Result<(Blob, Option<Blob>), String> {
 /// Leaves only what draws a figure. Reading has dropped all extras and unknown extensions, and so lights, collision and sound.
 fn strip(root: &mut Root) -> Result<(), String> {
     let is_known = |name: &String| gltf::json::extensions::ENABLED_EXTENSIONS.contains(&name.as_str());
+    // An exporter marks this one as required whenever its scene has a light.
+    root.extensions_required.retain(|name| name != "KHR_lights_punctual");
     if let Some(name) = root.extensions_required.iter().find(|name| !is_known(name)) {
         return Err(format!(
             "it needs the extension {:?}; export it without that",

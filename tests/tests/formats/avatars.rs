@@ -46,6 +46,7 @@ fn only_the_figure_reaches_godot_in_one_file_that_reads_the_same_again() {
     let mut model = document(100);
     model["cameras"] = json!([{ "type": "perspective", "perspective": { "yfov": 1, "znear": 1 } }]);
     model["extensionsUsed"] = json!(["KHR_lights_punctual", "OMI_physics_body"]);
+    model["extensionsRequired"] = json!(["KHR_lights_punctual"]);
     model["extensions"] = json!({ "KHR_lights_punctual": { "lights": [{ "type": "point" }] } });
     let extensions = json!({ "KHR_lights_punctual": { "light": 0 }, "OMI_physics_body": { "type": "static" } });
     model["nodes"][0] =
@@ -81,6 +82,7 @@ fn each_fault_and_limit_is_named() {
         ("/nodes", json!(vec![json!({ "mesh": 0 }); 2049]), "2049 nodes"),
         ("/nodes", json!(vec![json!({ "mesh": 0 }); 257]), "257 surfaces"),
         ("/nodes", json!([{ "mesh": 0 }, { "children": [1] }]), "levels of nodes"),
+        ("/nodes", json!([{ "children": [1], "scale": [0, 0, 0] }, { "mesh": 0 }]), "no size"),
         ("/nodes", json!([{}]), "no mesh"),
         ("/asset", json!(1), "not valid glTF"),
     ];

@@ -119,6 +119,38 @@ fn a_refusal_says_why_sends_nothing_and_keeps_the_old_avatar() {
 }
 
 #[test]
+fn a_refused_choice_is_not_the_one_that_is_saved() {
+    for machine in [0, 1] {
+        let mut party = party("server.avatars.storeBytes 900000", 1);
+        party.game.server().add_local_player();
+        party.wear(machine, party.model(5000, 2));
+        party.until_seen(0, machine, 5000);
+        party.game.run(0.5);
+        let choice = |party: &mut Party| party.game.machines[machine].session.execute("client.avatar").text;
+        let worn = choice(&mut party);
+        for (refused, words) in [(party.model(MB, 1), "store is full"), ("missing.glb".into(), "cannot be worn")] {
+            party.wear(machine, refused);
+            told(&mut party, machine, words);
+            party.game.run(0.5);
+            assert_eq!(choice(&mut party), worn);
+        }
+    }
+}
+
+#[test]
+fn picking_an_avatar_again_repairs_it_for_those_who_could_not_get_it() {
+    let mut party = party("", 1);
+    party.wear(1, party.model(MB, 1));
+    party.until_seen(0, 1, MB);
+    fs::write(largest(&party, 0, "store-1"), vec![7; MB]).unwrap();
+    party.join();
+    party.game.run(10.0);
+    assert_eq!(party.game.machines[2].session.avatar_of(FIRST), Some(&Avatar::Default));
+    party.wear(1, party.model(MB, 1));
+    party.until_seen(2, 1, MB);
+}
+
+#[test]
 fn a_client_caps_what_it_downloads_and_keeps() {
     let mut party = party("", 2);
     party.game.machines[2].run("client.avatars.maxBytes 2000000; client.avatars.cacheBytes 2500000");

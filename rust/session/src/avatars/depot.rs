@@ -112,7 +112,7 @@ impl Session {
         self.avatars_mut().present.swept_at = now;
         self.avatars_mut().present.uploads.retain(|_, allowance| allowance.is_recent(now, 3600.0));
         if let (count @ 1.., bytes) = self.reclaim(Shelf::Store, |age, _| age > prefs.unreferenced_ttl) {
-            tracing::info!("the avatar sweep removed {count} files of {bytes} bytes");
+            tracing::info!("the avatar sweep removed {bytes} bytes (files: {count})");
         }
     }
 }

@@ -72,7 +72,7 @@ impl Session {
         match (self.client().is_some(), result) {
             (true, result) => self.judge(wearer, &closure, result),
             (false, Ok(())) => self.publish_avatar(wearer, Avatar::Custom(closure)),
-            (false, Err(cause)) => self.refuse_avatar(wearer, &closure.title(), &cause),
+            (false, Err(cause)) => self.refuse_avatar(wearer, Avatar::Custom(closure), &cause),
         }
     }
 

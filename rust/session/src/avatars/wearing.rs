@@ -1,6 +1,6 @@
 //! Asking for an avatar, and the server's and each client's say in that.
 
-use super::{Avatar, Closure, Digest, Job, Shelf, Ticket};
+use super::{Avatar, Closure, Digest, Job, Present, Shelf, Ticket};
 use crate::protocol::{FromClient, FromServer, display_name};
 use crate::{Event, PlayerId, Session};
 
@@ -9,6 +9,10 @@ use crate::{Event, PlayerId, Session};
 pub(super) struct Own {
     /// The value of `client.avatar` that has been acted on.
     choice: Option<String>,
+    /// The value that a refusal goes back to: the last to be worn, or else the one that the player came with.
+    kept: Option<String>,
+    /// What the server has turned down since the last frame.
+    refused: Option<Avatar>,
     import: Option<Ticket>,
     pub offered: Avatar,
     /// How far through its files the server has asked, in bytes, and when.
@@ -33,6 +37,21 @@ impl Own {
     }
 }
 
+impl Present {
+    pub fn note_refusal(&mut self, avatar: Avatar) {
+        self.own.refused = Some(avatar);
+    }
+
+    /// On a client. One that could not be shown is tried again, since the server has just checked it.
+    pub fn note_wearing(&mut self, wearer: PlayerId, avatar: Avatar) {
+        if let Avatar::Custom(closure) = &avatar {
+            let barcode = closure.barcode();
+            self.verdicts.retain(|judged, is_good| *is_good || *judged != barcode);
+        }
+        self.worn.insert(wearer, avatar);
+    }
+}
+
 impl Session {
     /// Has `client.avatar` asked for again, though it is the same.
     pub(crate) fn ask_for_avatar_again(&mut self) {
@@ -40,13 +59,21 @@ impl Session {
     }
 
     pub(super) fn follow_own_choice(&mut self) {
-        let choice = &self.settings().avatars.choice;
-        if self.local_player().is_none() {
-            return self.avatars_mut().present.own = Own::default();
-        } else if self.avatars().present.own.choice.as_ref() == Some(choice) {
+        let Some(player) = self.local_player() else { return self.avatars_mut().present.own = Own::default() };
+        let choice = self.settings().avatars.choice.clone();
+        let Present { own, worn, .. } = &mut self.avatars_mut().present;
+        let is_refused = own.refused.take().is_some_and(|refused| refused == own.offered);
+        let is_acted_on = own.choice.as_ref() == Some(&choice);
+        let is_offered = is_acted_on && own.import.is_none();
+        if own.kept.is_none() || is_offered && own.offered == *worn.get(&player).unwrap_or(&Avatar::Default) {
+            own.kept = Some(choice.clone());
+        }
+        if is_offered && is_refused {
+            self.restore_choice();
+        }
+        if is_acted_on {
             return;
         }
-        let choice = choice.clone();
         let shipped =
             self.shipped_avatars().into_iter().flatten().find(|name| name.eq_ignore_ascii_case(choice.trim())).cloned();
         let known =
@@ -71,9 +98,23 @@ impl Session {
             Err(cause) => {
                 let notice = format!("The avatar {} cannot be worn: {cause}.", self.settings().avatars.choice);
                 self.common_mut().events.push_back(Event::Notice(notice));
+                self.restore_choice();
             }
         }
         self.make_room_in_cache(0);
+    }
+
+    /// Otherwise the next scene or server would be offered the refused avatar in place of the one that is worn.
+    fn restore_choice(&mut self) {
+        let (own, choice) = (&self.avatars().present.own, &self.settings().avatars.choice);
+        let Some(kept) = own.kept.clone().filter(|kept| kept != choice && own.choice.as_ref() == Some(choice)) else {
+            return;
+        };
+        self.execute(&format!("client.avatar {}", surefoot_prefs::quoted(&kept)));
+        let player = self.local_player();
+        let Present { own, worn, .. } = &mut self.avatars_mut().present;
+        own.choice = Some(kept);
+        own.offered = player.and_then(|player| worn.get(&player)).cloned().unwrap_or(Avatar::Default);
     }
 
     fn offer(&mut self, avatar: Avatar) {
@@ -108,13 +149,15 @@ impl Session {
         for (player, wish) in std::mem::take(&mut self.avatars_mut().present.wishes) {
             self.drop_fetch(player);
             match wish {
-                _ if self.player_name(player).is_none() || self.avatar_of(player) == Some(&wish) => {}
+                _ if self.player_name(player).is_none() => {}
+                // Files are checked again, so that picking the same avatar repairs it.
+                _ if wish.members().is_empty() && self.avatar_of(player) == Some(&wish) => {}
                 Avatar::Shipped(name) if !self.shipped_avatars().is_some_and(|all| all.contains(&name)) => {
-                    self.refuse_avatar(player, &display_name(&name), "this server has none of that name")
+                    self.refuse_avatar(player, Avatar::Shipped(name), "this server has none of that name")
                 }
                 Avatar::Custom(closure) => match self.admit_upload(player, &closure) {
                     Ok(()) => self.start_fetch(player, closure),
-                    Err(cause) => self.refuse_avatar(player, &closure.title(), &cause),
+                    Err(cause) => self.refuse_avatar(player, Avatar::Custom(closure), &cause),
                 },
                 avatar => self.publish_avatar(player, avatar),
             }
@@ -162,10 +205,15 @@ impl Session {
         self.avatars_mut().present.worn.insert(player, avatar);
     }
 
-    pub(super) fn refuse_avatar(&mut self, player: PlayerId, title: &str, cause: &str) {
-        self.server_mut()
-            .into_iter()
-            .for_each(|server| server.notify(player, format!("The avatar {title} was refused: {cause}.")));
+    pub(super) fn refuse_avatar(&mut self, player: PlayerId, avatar: Avatar, cause: &str) {
+        let title = match &avatar {
+            Avatar::Default => "default".into(),
+            Avatar::Shipped(name) => display_name(name),
+            Avatar::Custom(closure) => closure.title(),
+        };
+        let Some(server) = self.server_mut() else { return };
+        server.notify(player, format!("The avatar {title} was refused: {cause}."));
+        server.note_refusal(player, avatar);
     }
 
     /// On a client. One at a time, since all come over the same link.

@@ -72,9 +72,9 @@ impl Client {
                 self.pawns.get_mut(&id).into_iter().for_each(|known| known.remote.hide_after(tick))
             }
             FromServer::News(tick, batch) => self.hear_news(tick, batch),
-            FromServer::Wearing(id, avatar) => {
-                self.common.avatars.present.worn.extend(self.players.contains_key(&id).then_some((id, avatar)))
-            }
+            FromServer::Wearing(id, _) if !self.players.contains_key(&id) => {}
+            FromServer::Wearing(id, avatar) => self.common.avatars.present.note_wearing(id, avatar),
+            FromServer::Refused(avatar) => self.common.avatars.present.note_refusal(avatar),
             FromServer::Notice(text) => self.common.events.push_back(Event::Notice(text)),
         }
         Ok(())

@@ -94,6 +94,8 @@ pub enum FromServer {
     News(Tick, Vec<News>),
     /// The server has all its files, and has checked them.
     Wearing(PlayerId, Avatar),
+    /// A notice has said why.
+    Refused(Avatar),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

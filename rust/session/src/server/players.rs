@@ -1,6 +1,7 @@
 //! Who is playing, and what each of them is allowed.
 
 use super::Server;
+use crate::avatars::Avatar;
 use crate::protocol::{FromServer, Record, Setting, display_name};
 use crate::settings::Overrides;
 use crate::{ClientPrefs, Event, PawnId, PlayerId, ServerPrefs};
@@ -91,6 +92,13 @@ impl Server {
         match self.peers.get_mut(&id) {
             Some(peer) => peer.channel.push(&FromServer::Notice(text)),
             None => self.common.events.push_back(Event::Notice(text)),
+        }
+    }
+
+    pub(crate) fn note_refusal(&mut self, id: PlayerId, avatar: Avatar) {
+        match self.peers.get_mut(&id) {
+            Some(peer) => peer.channel.push(&FromServer::Refused(avatar)),
+            None => self.common.avatars.present.note_refusal(avatar),
         }
     }
 
