@@ -58,7 +58,7 @@ fn start(party: &mut Party, seed: u64) {
 #[test]
 fn a_large_upload_fills_a_lossy_link_and_leaves_play_alone() {
     for (bandwidth, round_trip, jitter, loss) in
-        [(250e3, 0.06, 0.005, 0.02), (1250e3, 0.1, 0.01, 0.05), (625e3, 0.25, 0.03, 0.1)]
+        [(250e3, 0.06, 0.005, 0.02), (1250e3, 0.1, 0.01, 0.05), (625e3, 0.25, 0.03, 0.1), (2500e3, 0.15, 0.02, 0.05)]
     {
         let result = upload(Link { bandwidth, round_trip, jitter, loss, ..Link::default() }, 16 * MB);
         println!("{result:.3?}");

@@ -8,10 +8,10 @@ const LEAST_RATE: f64 = 8.0;
 const FIRST_RATE: f64 = 50.0;
 pub(super) const MOST_RATE: f64 = 3600.0;
 /// A delay that has grown by this many seconds is a queue.
-const QUEUE_SECONDS: f64 = 0.008;
+const QUEUE_SECONDS: f64 = 0.01;
 /// At first blocks go in bursts this many seconds apart. Those begin to queue at a fraction of the link's rate, which gives
 /// warning in time for the rate to grow quickly.
-const BURST_SECONDS: f64 = 0.045;
+const BURST_SECONDS: f64 = 0.02;
 const SAMPLE_SECONDS: f64 = 0.06;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -89,7 +89,7 @@ impl Pacer {
     pub fn take(&mut self, now: f64, seconds: f64, most: f64) -> usize {
         self.steer(now);
         self.rate = self.rate.min(most).max(LEAST_RATE);
-        let share = if matches!(self.phase, Phase::Draining(_)) { 0.6 } else { 1.0 };
+        let share = if matches!(self.phase, Phase::Draining(_)) { 0.7 } else { 1.0 };
         // A hitch must not become a burst.
         self.credit += share * self.rate * seconds.min(0.035);
         if self.phase == Phase::Starting && self.rate < MOST_RATE / 3.0 && now - self.burst_at < BURST_SECONDS {
@@ -121,15 +121,15 @@ impl Pacer {
                 // Behind a long queue, what arrives is all that the link carries.
                 let is_far_over = queue > 2.0 * QUEUE_SECONDS || self.loss > CONGESTED_LOSS;
                 let carried = if is_far_over { count / (now - since) / (1.0 - self.loss.min(0.2)) } else { self.rate };
-                self.rate = 0.86 * carried.min(self.rate).max(0.6 * self.rate);
+                self.rate = 0.9 * carried.min(self.rate).max(0.6 * self.rate);
                 self.base = None;
                 (self.phase, self.loss) =
                     (Phase::Draining(now + feedback + (3.0 * (mean - base)).clamp(0.0, 2.0)), 0.0);
             }
             // Small bursts give little warning.
-            Phase::Starting => self.rate *= growth((0.12 + self.rate / 1500.0).min(0.4)),
+            Phase::Starting => self.rate *= growth((0.2 + self.rate / 1500.0).min(0.4)),
             // It has just had about this rate. The longer that no queue forms, the more likely that there is room.
-            Phase::Steady(start) => self.rate *= growth((0.03 + 0.008 * (now - start) / feedback).min(0.09)),
+            Phase::Steady(start) => self.rate *= growth((0.03 + 0.012 * (now - start) / feedback).min(0.14)),
         }
     }
 }
