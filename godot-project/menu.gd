@@ -57,7 +57,7 @@ func _set_open(open: bool) -> void:
 	visible = open
 	_show_page(null)
 	_map.visible = _world.is_server()
-	_map.select(MAPS.keys().find(($"../Map" as SurefootMap).path.get_file().get_basename()))
+	_map.select(MAPS.keys().find(str(_world.get_preference("server.map")).get_file().get_basename()))
 	_leave.visible = mover != null
 	_play.text = "Resume" if mover else "Play alone"
 	if mover:

@@ -22,7 +22,7 @@ func _process(_delta: float) -> void:
 func _stock(nodes: Array[Node3D], wanted: int, add: Callable) -> void:
 	nodes.assign(nodes.filter(is_instance_valid))
 	if nodes.size() < wanted:
-		nodes.append(add.call(nodes.size()))
+		nodes.append(_world.within("main", add.bind(nodes.size())))
 	elif nodes.size() > wanted:
 		nodes.pop_back().queue_free()
 

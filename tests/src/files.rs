@@ -32,6 +32,10 @@ impl Machine for Files {
         self.lock().get(name).map(|bytes| (name.into(), bytes.clone())).ok_or(format!("there is no {name}"))
     }
 
+    fn read_model(&self, _: &str, name: &str) -> Result<Vec<u8>, String> {
+        self.read(Folder::Maps, name).map(|(_, bytes)| bytes)
+    }
+
     /// Once the file has been removed, writing to it fails as on a full disk.
     fn create(&self, _: Folder, name: &str) -> Result<NewFile, String> {
         self.lock().insert(name.into(), Vec::new());

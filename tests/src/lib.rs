@@ -4,6 +4,7 @@ pub mod avatars;
 pub mod files;
 pub mod hand;
 pub mod herd;
+pub mod maps;
 pub mod network;
 pub mod offline;
 pub mod scenes;

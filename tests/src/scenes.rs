@@ -1,13 +1,16 @@
 //! Levels, each defined once for tests and benchmarks.
 
+use crate::maps::{MAP, sound_map};
 use glam::{DAffine3, DQuat, DVec3, Vec3, dvec3};
+use surefoot_session::maps::Mount;
+use surefoot_session::{Session, registry};
 use surefoot_sim::Tick;
 use surefoot_sim::collision::Place;
 use surefoot_sim::level::{Collider, ColliderId, Edit, Motion, Pose, Prop, Shape, Simulator, Surface, Track};
-use surefoot_sim::map::{Map, Spawn};
+use surefoot_sim::map::Spawn;
 use surefoot_sim::water::WaterSpec;
 
-pub const TEST_MAP: &[u8] = include_bytes!("../../maps/test.ron");
+pub const TEST_MAP: &str = include_str!("../../maps/test.ron");
 
 #[derive(Clone, Default)]
 pub struct Scene {
@@ -108,11 +111,11 @@ impl Scene {
     }
 
     pub fn test_map() -> Self {
-        let map = Map::parse(TEST_MAP).expect("the test map parses");
-        let mut colliders = map.colliders(&mut |_| Err("it has no models".into())).expect("it folds");
-        // As a node called Map names them, so that the pinned hash holds inside Godot too.
-        colliders.iter_mut().for_each(|collider| collider.id = ColliderId::of("Map", collider.id.0));
-        Self { colliders, spawns: map.spawns }
+        let map = sound_map(TEST_MAP).expect("the test map is sound");
+        let (spawns, mut session) = (map.spawns().collect(), Session::new(registry(), [0; 32]));
+        // With the ids that a world gives them, so that the pinned hash holds inside Godot too.
+        session.load_map(MAP, Some((String::new(), map, Mount::default())));
+        Self { colliders: session.place().colliders().cloned().collect(), spawns }
     }
 
     /// Rolling ground as a triangle mesh of 1 m cells. 128 m gives 32,768 triangles.

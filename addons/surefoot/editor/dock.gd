@@ -1,8 +1,9 @@
 @tool
 extends HSplitContainer
-## The console and the list of preferences, for the open scene or for a game that the editor is running.
+## The console and the lists of preferences and diagnostics, for the open scene or for a game that the editor is running.
 
 const ConsoleView := preload("res://addons/surefoot/ui/console_view.gd")
+const DiagnosticsTree := preload("res://addons/surefoot/editor/diagnostics_tree.gd")
 const Link := preload("res://addons/surefoot/editor/debugger_link.gd")
 const PreferenceTree := preload("res://addons/surefoot/editor/preference_tree.gd")
 const CONSOLE_SCENE := "res://addons/surefoot/ui/console_view.tscn"
@@ -13,6 +14,8 @@ const MAX_KEPT_LINES := 1000
 
 var console: ConsoleView
 var list := PreferenceTree.new()
+var diagnostics := DiagnosticsTree.new()
+var tabs := TabContainer.new()
 var targets := OptionButton.new()
 
 var _link: Link
@@ -32,7 +35,9 @@ func _init(link: Link) -> void:
 	var filters := HBoxContainer.new()
 	left.size_flags_horizontal = SIZE_EXPAND_FILL
 	left.size_flags_stretch_ratio = 1.3
-	right.size_flags_horizontal = SIZE_EXPAND_FILL
+	tabs.size_flags_horizontal = SIZE_EXPAND_FILL
+	right.name = "Preferences"
+	diagnostics.name = "Diagnostics"
 	custom_minimum_size.y = 240.0 * EditorInterface.get_editor_scale()
 	targets.tooltip_text = "What the console and the list act on."
 	targets.auto_translate_mode = AUTO_TRANSLATE_MODE_DISABLED
@@ -45,7 +50,9 @@ func _init(link: Link) -> void:
 	]:
 		pair[0].add_child(pair[1])
 	add_child(left)
-	add_child(right)
+	tabs.add_child(right)
+	tabs.add_child(diagnostics)
+	add_child(tabs)
 
 
 func _ready() -> void:
@@ -104,6 +111,14 @@ func refresh() -> void:
 	if _target == SCENE and is_visible_in_tree():
 		var settings := _scene_settings()
 		list.show_preferences(settings.call("_list") if settings else [], false)
+		_show_diagnostics(ClassDB.class_call_static("SurefootWorld", "_get_editor_diagnostics"))
+
+
+func _show_diagnostics(all: Array) -> void:
+	diagnostics.show_diagnostics(all)
+	tabs.set_tab_title(
+		tabs.get_tab_idx_from_control(diagnostics), "Diagnostics (%d)" % all.size() if all else "Diagnostics"
+	)
 
 
 func _scene_settings() -> WorldSettings:
@@ -208,3 +223,4 @@ func _on_received(id: int, message: String, data: Array) -> void:
 				_choose(id)
 			if id == _target:
 				list.show_preferences(data[1], true)
+				_show_diagnostics(data[2])

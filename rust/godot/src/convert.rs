@@ -75,16 +75,6 @@ pub fn describe(node: &Node) -> String {
     if node.is_inside_tree() { node.get_path().to_string() } else { node.get_name().to_string() }
 }
 
-/// Reports a call from a script that was refused.
-pub fn or_refuse<T>(result: Result<T, String>, call: &str, node: impl FnOnce() -> String) -> Option<T> {
-    result.inspect_err(|cause| tracing::error!("{call} on {} was refused: {cause}", node())).ok()
-}
-
-/// As [`describe`], for a node that a script may have freed by then.
-pub fn name_of<T: Inherits<Node>>(node: &Gd<T>) -> impl FnOnce() -> String {
-    || if node.is_instance_valid() { describe(node.upcast_ref()) } else { "a freed node".into() }
-}
-
 /// A copy of a handle whose object a script may have freed. Cloning such a handle panics.
 pub fn alive<T: GodotClass>(object: &Gd<T>) -> Option<Gd<T>> {
     object.is_instance_valid().then(|| object.clone())

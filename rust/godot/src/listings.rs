@@ -4,7 +4,7 @@ use crate::convert::variant;
 use crate::devices::keys_in_force;
 use godot::prelude::*;
 use surefoot_prefs::Flags;
-use surefoot_session::{Cause, Listing, Reply, Session};
+use surefoot_session::{Cause, Diagnostic, Diagnostics, Listing, Reply, Session};
 
 pub fn reply(reply: &Reply) -> VarDictionary {
     let part = |part: &Result<String, String>| {
@@ -87,4 +87,17 @@ pub fn history(session: &Session) -> VarDictionary {
         history.set(series.name.as_str(), &series.samples.iter().copied().collect::<PackedFloat32Array>());
     }
     history
+}
+
+pub fn diagnostic(diagnostic: &Diagnostic) -> VarDictionary {
+    let Diagnostic { code, subject, cause, player, count } = diagnostic;
+    vdict! {
+        "code" => code.name(), "severity" => format!("{:?}", code.severity()).to_lowercase(), "cure" => code.cure(),
+        "subject" => subject.as_str(), "cause" => cause.as_str(), "count" => *count as i64,
+        "player_id" => player.map_or(0, |player| player.0),
+    }
+}
+
+pub fn diagnostics(all: &Diagnostics) -> Array<VarDictionary> {
+    all.all().iter().map(diagnostic).collect()
 }

@@ -9,5 +9,5 @@ mod value;
 pub use declaration::{Declaration, Flags, Group};
 pub use grammar::{MAX_LINE_BYTES, SyntaxError, decode_text, quoted, statements};
 pub use registry::{Access, CHEATS, Change, Entry, Layer, PrefError, Registry, nearest};
-pub use saved::{MAX_SAVED_BYTES, SAVED_VERSION, Saved, SavedEdit, SavedError, Shelf, plain_values};
+pub use saved::{MAX_SAVED_BYTES, Plain, SAVED_VERSION, Saved, SavedEdit, SavedError, Shelf};
 pub use value::{Field, Value, ValueError};

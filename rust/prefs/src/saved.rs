@@ -11,7 +11,7 @@ pub const MAX_SAVED_BYTES: usize = 4 << 20;
 /// A value as the file holds it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
-enum Plain {
+pub enum Plain {
     Bool(bool),
     Int(i64),
     Float(f64),
@@ -124,11 +124,6 @@ macro_rules! same_variants {
 
 same_variants!(Plain => Value);
 same_variants!(Value => Plain);
-
-/// Reads a bare number, switch or string, for formats that people write.
-pub fn plain_values<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, Value>, D::Error> {
-    Ok(Entries::deserialize(deserializer)?.into_iter().map(|(key, plain)| (key, plain.into())).collect())
-}
 
 #[cfg(test)]
 mod tests {

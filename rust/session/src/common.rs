@@ -2,9 +2,10 @@
 
 use crate::avatars::Avatars;
 use crate::console::Console;
-use crate::diagnostics::{FakeLink, Meter};
+use crate::diagnostics::{Diagnostics, FakeLink, Meter};
 use crate::game::{Hitboxes, News};
 use crate::identity::digest;
+use crate::maps::Maps;
 use crate::protocol::Packet;
 use crate::{Event, Identity, PlayerId, Settings, Stats};
 use std::collections::VecDeque;
@@ -28,6 +29,8 @@ pub(crate) struct Common {
     pub news: Vec<News>,
     pub hitboxes: Hitboxes,
     pub avatars: Avatars,
+    pub maps: Maps,
+    pub diagnostics: Diagnostics,
     pub outbox: VecDeque<Transmit>,
     pub stats: Stats,
     pub meter: Meter,
@@ -59,6 +62,8 @@ impl Common {
             news: Vec::new(),
             hitboxes: Hitboxes::default(),
             avatars: Avatars::default(),
+            maps: Maps::default(),
+            diagnostics: Diagnostics::default(),
             entropy,
         }
     }

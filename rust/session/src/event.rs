@@ -1,4 +1,5 @@
-use crate::{PawnId, PawnInfo, PlayerId};
+use crate::maps::MapId;
+use crate::{PawnId, PawnInfo, PlaceId, PlayerId};
 use surefoot_sim::mover::Cue;
 
 /// Something that the game has to act on or may want to show.
@@ -15,8 +16,22 @@ pub enum Event {
     Fell(PawnId),
     /// On a server, a restart or a new map sent a pawn back to a spawn point.
     Respawned(PawnId),
-    /// The game should load the map at this path, and then call `Session::set_map`.
+    /// On a server, the game should load the map at this path in place of the default place's first.
     LoadMap(String),
+    /// On a server, the game should open the place of this name, and send the player there.
+    TravelWanted(PlayerId, String),
+    /// On a server, a pawn is in another place, with what is attached to it.
+    Travelled(PawnId),
+    /// On a server, a place has gone with all that was in it.
+    PlaceClosed(PlaceId),
+    /// A client has a new place. What the game gives it of that before the frame ends need not be sent.
+    Entered,
+    /// The game should put this place's authored objects back as they started.
+    Reverted(PlaceId),
+    /// A version of a map is safely on disk.
+    VersionSaved(MapId, u64),
+    /// The game should pin its maps, and tell this player what came of that.
+    Publish(PlayerId),
     Cue(PawnId, Cue),
     /// A player ran one of the game's own commands.
     Command {

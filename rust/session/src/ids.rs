@@ -20,6 +20,15 @@ pub struct PlaceId(pub u32);
 impl PlaceId {
     /// Where players arrive.
     pub const DEFAULT: Self = Self(0);
+    pub const DEFAULT_NAME: &str = "main";
+
+    /// Letter case does not matter.
+    pub fn named(name: &str) -> Self {
+        match name.to_lowercase().as_str() {
+            Self::DEFAULT_NAME => Self::DEFAULT,
+            name => Self((xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32).max(1)),
+        }
+    }
 }
 
 /// How each peer finds the node that draws a pawn. No scene or script crosses the network.

@@ -17,6 +17,7 @@ mod identity;
 mod ids;
 mod legacy;
 pub mod limits;
+pub mod maps;
 mod playback;
 mod preferences;
 mod props;
@@ -33,13 +34,13 @@ pub use client::Client;
 pub use common::Transmit;
 pub use console::{CommandAccess, Completion, Folder, GameCommand, Machine, NewFile, Policy, Reply, reference};
 pub use controls::Controls;
-pub use diagnostics::{Cause, SAMPLE_SECONDS, Series, Stats};
+pub use diagnostics::{Cause, Code, Diagnostic, Diagnostics, SAMPLE_SECONDS, Series, Severity, Stats};
 pub use event::Event;
 pub use identity::Identity;
 pub use ids::{PawnId, PawnInfo, PawnSource, PlaceId, PlayerId};
 pub use legacy::Legacy;
 pub use preferences::Listing;
-pub use server::{Server, SpawnError};
+pub use server::{Server, SpawnError, TravelError};
 pub use session::Session;
 pub use settings::{
     AvatarPrefs, ClientPrefs, NetPrefs, Overrides, ServerPrefs, Settings, WaterLook, WorldPrefs, registry,

@@ -48,7 +48,7 @@ pub const INTERRUPTION_SECONDS: f64 = 1.0;
 pub const MAX_SILENCE_SECONDS: f64 = 30.0;
 /// A recording's size in bytes: a day of 32 players.
 pub const MAX_RECORDING_BYTES: usize = 1 << 30;
-/// Entities in one world, apart from pawns.
+/// Entities in one place, apart from pawns.
 pub const MAX_ENTITIES: usize = surefoot_wire::MAX_ROWS;
 /// Shared variables of one pawn or entity.
 pub const MAX_VALUES: usize = 256;
@@ -63,3 +63,19 @@ pub const MAX_AVATAR_FILES: usize = 64;
 pub const MAX_AVATAR_NAME_BYTES: usize = 200;
 /// A transfer that brings nothing for this many seconds is given up.
 pub const AVATAR_STALL_SECONDS: f64 = 30.0;
+/// Places that a server has loaded at once.
+pub const MAX_PLACES: usize = 256;
+/// Maps in one place.
+pub const MAX_MAPS: u32 = 256;
+/// Broken entries of one map that are reported at a time.
+pub const MAX_LISTED_FAULTS: usize = 32;
+/// The latest versions of a map that can be listed. Older ones can still be reverted to.
+pub const LISTED_VERSIONS: usize = 1000;
+/// Diagnostics on a world's list. Past that the oldest goes, and those of clients go first.
+pub const MAX_DIAGNOSTICS: usize = 1024;
+/// Characters in a diagnostic's subject, and in its cause.
+pub const MAX_DIAGNOSTIC_CHARACTERS: usize = 1000;
+/// Diagnostics that a host keeps from one client.
+pub const MAX_DIAGNOSTICS_FROM_CLIENT: usize = 32;
+/// Diagnostics that a client sends in a second, and at once. A host takes twice as many, and drops the rest.
+pub const DIAGNOSTIC_RATE: (f64, f64) = (1.0, 5.0);

@@ -18,6 +18,8 @@ impl Session {
             prefs.set(name, Value::Text(text), Layer::Script, Access::Trusted).map_err(|cause| cause.to_string())?;
         }
         let mut hidden = Session::new(prefs, self.common_mut().fresh_challenge());
+        // It reads no models, and the viewer will say which of them are missing.
+        hidden.common_mut().diagnostics = crate::Diagnostics::silent();
         hidden.server_mut().map_or(Ok(()), |server| server.start_replay(bytes))?;
         Ok(hidden)
     }

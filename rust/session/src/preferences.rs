@@ -1,8 +1,9 @@
 //! A session's preferences as the game's code and its views use them.
 
+use crate::common::Common;
 use crate::limits::MAX_PREFERENCES;
 use crate::settings::Overrides;
-use crate::{PlayerId, Session};
+use crate::{Code, PlayerId, Session};
 use std::collections::BTreeMap;
 use surefoot_prefs::{Access, Declaration, Entry, Flags, Group, Layer, PrefError, Saved, SavedEdit, Shelf, Value};
 use surefoot_sim::look::Look;
@@ -134,51 +135,69 @@ impl Session {
         std::mem::take(&mut self.common_mut().console.unsaved)
     }
 
-    /// Gives the preferences that `affects` picks their saved values.
     fn restore(&mut self, affects: impl Fn(&Declaration) -> bool) {
-        let common = self.common_mut();
-        let restorable = |it: &&Declaration| {
-            affects(it) && common.console.shows_name(&it.name) && common.console.check_unlocked(&it.name).is_ok()
-        };
-        let declarations = common.prefs.entries().iter().map(|entry| &entry.declaration).filter(restorable);
-        let saved = |it: &Declaration| {
-            Some((it.name.clone(), common.console.saved.get(&common.console.shelf_of(it)?, &it.name)?))
-        };
-        for (name, value) in declarations.filter_map(saved).collect::<Vec<_>>() {
-            if let Err(cause) = common.prefs.set(&name, value, Layer::Saved, Access::Trusted) {
-                tracing::warn!("a saved preference was passed over: {cause}");
-            }
-        }
+        self.common_mut().restore(affects);
         self.refresh();
     }
 
-    /// Says which map is in play: `key` names it in the saved file, `path` is what clients load, and `settings` are its
+    /// Says which map is in play: `key` names it in the saved file, `path` is what players are told, and `settings` are its
     /// own rules. What a person set on another map stays with that map.
     pub fn set_map(&mut self, key: &str, path: &str, settings: &BTreeMap<String, Value>) {
         let is_server = self.server().is_some();
         let common = self.common_mut();
         let old = std::mem::replace(&mut common.console.map, key.into());
-        common.prefs.clear(Layer::Map, |_| true);
         if old != key && !old.is_empty() {
-            let belongs_to_map = |it: &Declaration| it.is_world_rule() && it.flags.contains(Flags::PERSISTED);
             [Layer::Saved, Layer::Console].into_iter().for_each(|layer| common.prefs.clear(layer, belongs_to_map));
         }
-        for (name, value) in settings {
-            let is_rule =
-                common.prefs.find(name).map(|entry| entry.declaration.is_world_rule() && entry.has(Flags::PERSISTED));
-            let result = match is_rule {
-                Ok(false) => Err(format!("{name} is not a rule that a map can set")),
-                _ => common
-                    .prefs
-                    .set(name, value.clone(), Layer::Map, Access::Trusted)
-                    .map(drop)
-                    .map_err(|it| it.to_string()),
-            };
-            result.unwrap_or_else(|cause| tracing::warn!("a setting of {path} was passed over: {cause}"));
-        }
+        common.set_map_rules(path, settings);
         if is_server {
             common.prefs.set("server.map", Value::Text(path.into()), Layer::Script, Access::Trusted).ok();
         }
         self.restore(Declaration::is_world_rule);
+    }
+}
+
+fn belongs_to_map(declaration: &Declaration) -> bool {
+    declaration.is_world_rule() && declaration.flags.contains(Flags::PERSISTED)
+}
+
+impl Common {
+    /// Gives the preferences that `affects` picks their saved values.
+    fn restore(&mut self, affects: impl Fn(&Declaration) -> bool) {
+        let console = &self.console;
+        let restorable =
+            |it: &&Declaration| affects(it) && console.shows_name(&it.name) && console.check_unlocked(&it.name).is_ok();
+        let declarations = self.prefs.entries().iter().map(|entry| &entry.declaration).filter(restorable);
+        let saved = |it: &Declaration| Some((it.name.clone(), console.saved.get(&console.shelf_of(it)?, &it.name)?));
+        for (name, value) in declarations.filter_map(saved).collect::<Vec<_>>() {
+            if let Err(cause) = self.prefs.set(&name, value, Layer::Saved, Access::Trusted) {
+                self.diagnostics.report(
+                    Code::SettingSkipped,
+                    &name,
+                    format!("a saved preference was passed over: {cause}"),
+                );
+            }
+        }
+    }
+
+    pub(crate) fn check_map_rule(&self, name: &str, value: &str) -> Result<(), String> {
+        let declaration = &self.prefs.find(name).map_err(|cause| cause.to_string())?.declaration;
+        if !belongs_to_map(declaration) {
+            return Err(format!("{name} is not a rule that a map can set"));
+        }
+        declaration.fit(Value::Text(value.into())).map(drop).map_err(|cause| cause.to_string())
+    }
+
+    pub(crate) fn set_map_rules(&mut self, path: &str, settings: &BTreeMap<String, Value>) {
+        self.prefs.clear(Layer::Map, |_| true);
+        for (name, value) in settings {
+            match self.check_map_rule(name, &value.to_string()) {
+                Ok(()) => drop(self.prefs.set(name, value.clone(), Layer::Map, Access::Trusted)),
+                Err(cause) => {
+                    let cause = format!("a setting of {path} was passed over: {cause}");
+                    self.diagnostics.report(Code::MapSettingSkipped, &format!("{path} settings.{name}"), cause);
+                }
+            }
+        }
     }
 }

@@ -1,11 +1,12 @@
 //! The recording file: a header, and then entries that each start with their length.
 //!
 //! It holds what a server's ticks ran on, not what came of them, apart from a hash. States and inputs are rows under the
-//! sections in `Start`, so their fields may come and go. Any other change to an entry needs a new version, and a way to
+//! sections in `Start`, so their fields may come and go. A new kind goes last. Any other change to an entry needs a new version, and a way to
 //! read the old.
 
 use crate::game::News;
-use crate::{PawnId, PawnInfo, PlayerId};
+use crate::maps::MapNews;
+use crate::{PawnId, PawnInfo, PlaceId, PlayerId};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use surefoot_sim::Tick;
@@ -49,6 +50,11 @@ pub enum Entry {
     End,
     /// What the game did with its entities. No script runs in a playback.
     News(Vec<News>),
+    /// The entries that follow are of the place of this name, which opens if it has not. At first it is the default one.
+    Place(String),
+    PlaceClosed(PlaceId),
+    /// How the place looks. Its collision is in `Edits`.
+    Maps(Vec<MapNews>),
 }
 
 pub fn header() -> Vec<u8> {

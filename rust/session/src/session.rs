@@ -1,14 +1,17 @@
 use crate::common::Common;
+use crate::game::Viewer;
 use crate::limits::MAX_PACKET_BYTES;
 use crate::protocol::Packet;
 use crate::{
-    Appearance, Client, Controls, Event, Identity, PawnId, PlaceId, PlayerId, Server, Settings, Stats, Transmit,
+    Appearance, Client, Code, Controls, Diagnostics, Event, Identity, PawnId, PlaceId, PlayerId, Server, Settings,
+    Stats, Transmit,
 };
 use glam::{DAffine3, DQuat};
 use surefoot_prefs::Registry;
 use surefoot_sim::Tick;
 use surefoot_sim::collision::Place;
-use surefoot_sim::level::Track;
+use surefoot_sim::level::{Edit, Track};
+use surefoot_sim::map::Spawn;
 use surefoot_wire::WireError;
 
 /// One world: a server, which may have nobody else in it, or a client of one.
@@ -89,7 +92,10 @@ impl Session {
     pub fn leave(&mut self) {
         match self {
             Session::Server(server) => server.stop_hosting(),
-            Session::Client(_) => *self = Session::Server(Box::new(Server::new(self.close().0))),
+            Session::Client(_) => {
+                let common = self.close().0;
+                *self = Session::Server(Box::new(Server::new(Common { maps: Default::default(), ..common })));
+            }
         }
         self.clear_fake_link();
     }
@@ -98,6 +104,7 @@ impl Session {
         let (mut common, place) =
             either!(std::mem::replace(self, Session::new(Registry::default(), [0; 32])), role => role.close());
         common.avatars.reset();
+        common.diagnostics.forget_unsent();
         (Common { era: common.era + 1, news: Vec::new(), hitboxes: Default::default(), ..common }, place)
     }
 
@@ -192,7 +199,7 @@ impl Session {
         self.common_mut().identity = identity;
     }
 
-    /// Counts its changes between server and client. No entity outlives one.
+    /// Counts its changes between server and client, and a client's of place. No entity outlives one.
     pub fn era(&self) -> u64 {
         self.common().era
     }
@@ -230,12 +237,57 @@ impl Session {
         DAffine3::from_rotation_translation(rotation, from.translation.lerp(to.translation, fraction))
     }
 
-    /// The place that this peer is in.
+    /// The place that this machine's player is in, or else the default one.
+    pub fn place_id(&self) -> PlaceId {
+        match self {
+            Session::Server(server) => server.place_of_player(PlayerId::HOST),
+            Session::Client(client) => client.place_id(),
+        }
+    }
+
+    pub fn place_name(&self) -> &str {
+        match self {
+            Session::Server(server) => server.own_site().0,
+            Session::Client(client) => client.place_name(),
+        }
+    }
+
     pub fn place(&self) -> &Place {
         match self {
-            Session::Server(server) => server.place(PlaceId::DEFAULT).expect("the default place is never unloaded"),
+            Session::Server(server) => server.own_site().1,
             Session::Client(client) => client.place(),
         }
+    }
+
+    /// Every place that this peer has.
+    pub fn places(&self) -> impl Iterator<Item = (PlaceId, &Place)> {
+        let own = self.client().map(|client| (self.place_id(), client.place()));
+        let open =
+            self.server().into_iter().flat_map(|it| it.open_places().filter_map(|(id, _)| Some((id, it.place(id)?))));
+        open.chain(own)
+    }
+
+    /// Gives a place what the game's own level has. A client takes that only on entering it, to be sent less.
+    pub fn furnish(&mut self, place: PlaceId, mut edits: Vec<Edit>, spawns: Option<Vec<Spawn>>) {
+        let known = self.place_for(Viewer::Place(place));
+        if edits.iter().all(|edit| matches!(edit, Edit::Put(_))) {
+            edits.retain(|edit| !matches!(edit, Edit::Put(new) if known.collider(new.id) == Some(new)));
+        }
+        match self {
+            Session::Server(server) => {
+                spawns.into_iter().for_each(|spawns| server.set_spawn_points(place, spawns));
+                if let Some((_, cause)) = server.edit(place, edits).first() {
+                    let cause = format!("some of the level does not block pawns, because {cause}");
+                    server.common.diagnostics.report(Code::CollisionSkipped, "the level", cause);
+                }
+            }
+            Session::Client(client) if client.takes_own_copy(place) => client.furnish(edits),
+            Session::Client(_) => {}
+        }
+    }
+
+    pub fn diagnostics(&self) -> &Diagnostics {
+        &self.common().diagnostics
     }
 
     /// `None` on a dedicated server, and on a client that has not yet been welcomed.

@@ -47,6 +47,14 @@ preferences! {
         forgiveness: f64 = 0.0, "server.forgivenessRadiusAt0" [0.0..=10.0, "m"] REPLICATED | PERSISTED;
         /// How far back the server looks for what a player aimed at. It has to cover the round trip and about 0.1 s more. 0 turns it off.
         lag_compensation: f64 = 0.5, "server.lagCompensation" [0.0..=1.0, "s"] REPLICATED | PERSISTED;
+        /// How long a place stays loaded once its last player has left. The default place always does.
+        place_grace: f64 = 30.0, "server.placeGrace" [0.0..=86400.0, "s"] PERSISTED;
+        /// Runs only what was last published, and takes no edits.
+        live: bool = false, "server.live" AT_START | HOST_ONLY;
+        /// The folder that `publish` writes to, and that a live server reads.
+        published: String = "user://surefoot/published".into(), "server.published" AT_START | HOST_ONLY | PERSISTED;
+        /// How long a live server lets its players finish, once another version of the addon has published.
+        drain_seconds: f64 = 60.0, "server.drainSeconds" [0.0..=86400.0, "s"] HOST_ONLY | PERSISTED;
         /// The path of the map in play.
         map: String = String::new(), "server.map" REPLICATED | INTERNAL;
 

@@ -1,8 +1,9 @@
-//! Runs a session's avatar [`Job`]s on a disk. Every call may block, so keep it off the tick.
+//! Runs a session's avatar [`Job`]s on a disk, and keeps its [`maps`] there. Every call may block, so keep it off the tick.
 
 mod folder;
 mod import;
 mod limits;
+pub mod maps;
 mod model;
 mod pack;
 

@@ -3,3 +3,5 @@
 mod avatars;
 mod maps;
 mod models;
+mod patches;
+mod versions;

@@ -1,4 +1,5 @@
-use surefoot_sim::map::{Map, MapError};
+use surefoot_sim::map::MapError;
+use surefoot_tests::maps::{colliders, read_sound, sound_map};
 
 const SAMPLE: &str = r#"Map(
     version: 1,
@@ -11,17 +12,17 @@ const SAMPLE: &str = r#"Map(
 "#;
 
 fn contents(bytes: &[u8]) -> Result<String, MapError> {
-    let map = Map::parse(bytes)?;
-    Ok(format!("{:?} {:?} {:?}", map.colliders(&mut |_| Err("missing".into()))?, map.materials, map.spawns))
+    let map = read_sound(bytes, &mut |_| Err("missing".into()))?;
+    Ok(format!("{:?} {:?} {:?}", colliders(&map), map.materials(), Vec::from_iter(map.spawns())))
 }
 
 #[test]
 fn the_sample_has_its_stated_values() {
-    let map = Map::parse(SAMPLE.as_bytes()).unwrap();
-    let collider = map.colliders(&mut |_| unreachable!()).unwrap().remove(0);
+    let map = sound_map(SAMPLE).unwrap();
+    let collider = colliders(&map).remove(0);
     let corner = collider.transform.transform_point3(glam::dvec3(0.5, 0.5, 0.0));
     assert!(corner.abs_diff_eq(glam::dvec3(0.0, 0.0, -5.0), 1e-12));
-    assert_eq!((collider.surfaces[0].grip, map.spawns[0].yaw), (Some(0.25), std::f64::consts::PI));
+    assert_eq!((collider.surfaces[0].grip, map.spawns().next().unwrap().yaw), (Some(0.25), std::f64::consts::PI));
 }
 
 #[test]
@@ -77,5 +78,5 @@ fn damaged_maps_never_panic() {
         contents(&bytes).is_err()
     });
     assert!(refused.count() > 1500);
-    assert!(Map::parse(format!("(version: 1, brushes: [{}", "[".repeat(100_000)).as_bytes()).is_err());
+    assert!(sound_map(&format!("(version: 1, brushes: [{}", "[".repeat(100_000))).is_err());
 }

@@ -1,7 +1,8 @@
 use glam::DVec3;
 use surefoot_sim::level::Collider;
-use surefoot_sim::map::{Map, MapError, referenced_files};
+use surefoot_sim::map::{MapError, referenced_files};
 use surefoot_tests::assert_near;
+use surefoot_tests::maps::{colliders, read_sound};
 use surefoot_tests::scenes::Scene;
 use surefoot_tests::walker::Walker;
 
@@ -22,11 +23,12 @@ fn fold(model: &[u8]) -> Result<Vec<Collider>, MapError> {
     let buffer = [corners.map(f32::to_le_bytes).as_flattened(), &[0, 1, 2, 0, 2, 3]].concat();
     let map =
         r#"(version: 1, materials: {"ice": (grip: 0.1)}, models: [(path: "props\\deck.gltf", position: (0, 1, 0))])"#;
-    Map::parse(map.as_bytes())?.colliders(&mut |path| match path {
+    read_sound(map.as_bytes(), &mut |path| match path {
         "props/deck.gltf" => Ok(model.to_vec()),
         "props/deck data.bin" => Ok(buffer.clone()),
         _ => Err("missing".into()),
     })
+    .map(|map| colliders(&map))
 }
 
 #[test]

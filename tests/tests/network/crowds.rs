@@ -19,7 +19,7 @@ fn a_crowd_that_does_not_fit_is_sent_nearest_most_often_and_none_starves() {
     let add = |index: u64| {
         let home = Spawn { position: dvec3(index as f64 / 2.0, 0.0, 0.0), yaw: 0.0 };
         let info = PawnInfo { player: None, ..PawnInfo::of(PlayerId::HOST) };
-        (game.server().place_pawn(info, home).unwrap(), Hand::new(index, 1000.0))
+        (game.server().place_pawn(info, surefoot_session::PlaceId::DEFAULT, home).unwrap(), Hand::new(index, 1000.0))
     };
     let mut crowd: Vec<(PawnId, Hand)> = (0..1000).map(add).collect();
     let mut gaps = vec![0.0f64; crowd.len()];

@@ -8,10 +8,11 @@ use glam::{DVec3, Vec3};
 use std::time::Instant;
 use surefoot_session::discovery::{answer, question, read_answer};
 use surefoot_session::game::{Anchor, Placement};
-use surefoot_session::{PawnSource, PlaceId, PlayerId, Transmit};
+use surefoot_session::{Code, PawnSource, PlaceId, PlayerId, Transmit};
 use surefoot_sim::level::{Edit, Simulator};
 use surefoot_sim::mover::Buttons;
 use surefoot_tests::avatars::Party;
+use surefoot_tests::maps::town;
 use surefoot_tests::network::{Link, Match};
 use surefoot_tests::scenes::{Scene, shuttle};
 
@@ -61,11 +62,14 @@ fn damaged_match(sender: PlayerId, random: &mut Rng) -> Match {
     let mut game = Match::configured(&level, Link::clean(0.02), "server.forgivenessRadiusAt0 1; world.noclipAllowed 1");
     game.host().script = shells;
     let placement = Placement::of(&glam::DAffine3::IDENTITY);
-    let [held, holder] =
-        [(); 2].map(|()| game.server().spawn_entity(PawnSource::Scene(1), placement).expect("there is room"));
+    let [held, holder] = [(); 2].map(|()| {
+        game.server().spawn_entity(PlaceId::DEFAULT, PawnSource::Scene(1), placement).expect("there is room")
+    });
+    crate::edits::load(&mut game.host().session, &town(3));
+    let cave = crate::places::open_cave(&mut game);
     game.join(&level);
     // Damage to the stream mostly ends a session, so it starts at any point of one.
-    let (mut spared, share, mut random) = (random.u32(..16), random.f64().powi(3), random.fork());
+    let (mut spared, share, mut random) = (random.u32(..24), random.f64().powi(3), random.fork());
     game.tap = Some(Box::new(move |from, mut packet: Transmit| {
         if from == sender && packet.to != PlayerId(2) {
             spared = spared.wrapping_sub(packet.reliable.into());
@@ -88,7 +92,10 @@ fn damaged_match(sender: PlayerId, random: &mut Rng) -> Match {
             .filter_map(|it| it.hand.as_mut())
             .for_each(|hand| hand.buttons.toggle(Buttons::JUMP));
         game.server().edit(PlaceId::DEFAULT, vec![Edit::Put(collider)]);
+        game.host().run(&format!("patch brushes.b0.position (60, {}, 0)", line.len()));
+        game.machines[2].session.diagnostics().report(Code::NodeIdle, line, line);
     }
+    game.server().send_player(PlayerId(3), cave, None).ok();
     game.run(0.5);
     assert!(game.machines[1].ending().is_none() && game.truth(1).is_valid());
     for machine in &game.machines {

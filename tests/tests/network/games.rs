@@ -2,9 +2,9 @@
 
 use crate::{assert_converges, play};
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
-use surefoot_session::game::{Effect, EntityId, GameError, GameState, Placement, Spawned, Turn, Values};
+use surefoot_session::game::{Effect, EntityId, GameError, GameState, Placement, Spawned, Turn, Values, Viewer};
 use surefoot_session::limits::{MAX_ENTITIES, MAX_GAME_STATE_BYTES};
-use surefoot_session::{PawnSource, Session};
+use surefoot_session::{PawnSource, PlaceId, Session};
 use surefoot_sim::collision::Capsule;
 use surefoot_sim::mover::Buttons;
 use surefoot_tests::network::{Link, Match};
@@ -20,12 +20,17 @@ pub fn shells(session: &mut Session, turn: Turn) {
         for shell in state.spawned.extract_if(.., |shell| shell.transform.translation.y >= 10.0) {
             let (source, placement) =
                 (Some(EntityId { owner: Some(pawn), number: shell.number }), Placement::of(&DAffine3::IDENTITY));
-            session.play_effect(Effect { source, scene: 0, placement, data: [1].into() }).ok();
+            session.play_effect(PlaceId::DEFAULT, Effect { source, scene: 0, placement, data: [1].into() }).ok();
             session.change_state(pawn, |state| state.velocity.x += 1.0);
         }
         if acting.input.buttons.contains(Buttons::JUMP) && !was_held {
-            let wall =
-                session.cast(Capsule::sphere(eyes, 0.1), DVec3::NEG_Y * 9.0, 1, Some(pawn), &[EntityId::of(pawn)]);
+            let wall = session.cast(
+                Capsule::sphere(eyes, 0.1),
+                DVec3::NEG_Y * 9.0,
+                1,
+                Viewer::Pawn(pawn),
+                &[EntityId::of(pawn)],
+            );
             let values = Values {
                 shared: vec![turn.tick.0.to_le_bytes().into()],
                 private: vec![[u8::from(wall.is_some())].into()],
@@ -81,7 +86,7 @@ fn a_state_of_many_packets_and_what_others_see_of_it_converge_after_heavy_loss()
     assert_converges(&mut game);
     let truth = game_state(&game, 0, 1);
     assert!(game_state(&game, 1, 1) == truth && game.largest_packet <= 1200);
-    assert_eq!(game.machines[2].session.replica().values(EntityId::of(pawn)), truth.values.shared);
+    assert_eq!(game.machines[2].session.replica_of(EntityId::of(pawn)).values(EntityId::of(pawn)), truth.values.shared);
     assert_eq!(game.machines[2].effects - game_state(&game, 0, 2).sequence as usize, truth.sequence as usize);
 }
 
@@ -92,9 +97,10 @@ fn each_limit_refuses_and_changes_nothing() {
     state.values.private = vec![vec![0; MAX_GAME_STATE_BYTES].into()];
     assert_eq!(game.host().session.set_game_state(pawn, state.into()), Err(GameError::StateTooLarge));
     game.machines[1].hand = None;
-    let mut spawn = || game.server().spawn_entity(PawnSource::Scene(0), Placement::of(&DAffine3::IDENTITY));
+    let mut spawn =
+        || game.server().spawn_entity(PlaceId::DEFAULT, PawnSource::Scene(0), Placement::of(&DAffine3::IDENTITY));
     let ids: Vec<_> = (0..MAX_ENTITIES).map(|_| spawn().unwrap()).collect();
     assert_eq!(spawn(), Err(GameError::TooManyEntities));
     game.run(2.0);
-    assert!(ids.iter().all(|&id| game.machines[1].session.replica().entity(id).is_some()));
+    assert!(ids.iter().all(|&id| game.machines[1].session.replica_of(id).entity(id).is_some()));
 }

@@ -2,8 +2,8 @@
 
 use crate::{assert_converges, pair, play};
 use surefoot_sim::look::{Falloff, LOOKS, Look, Tonemap};
-use surefoot_sim::map::Map;
 use surefoot_tests::assert_near;
+use surefoot_tests::maps::sound_map;
 use surefoot_tests::scenes::Scene;
 
 #[test]
@@ -56,9 +56,9 @@ fn a_players_look_replaces_their_set_in_62_bytes_and_neutral_removes_it() {
 
 #[test]
 fn a_map_or_the_console_adopts_a_look() {
-    let map = Map::parse(br#"(version: 1, look: "source", settings: {"world.render.exposure": 3})"#).unwrap();
+    let map = sound_map(r#"(version: 1, look: "source", settings: {"world.render.exposure": 3})"#).unwrap();
     let mut game = pair(&Scene::floor(90.0));
-    game.host().session.set_map("a", "a", &map.settings);
+    game.host().session.set_map("a", "a", &map.settings());
     game.run(0.3);
     let look = game.machines[1].session.look();
     assert_eq!((look.exposure, look.half_lambert), (3.0, true));
@@ -67,9 +67,9 @@ fn a_map_or_the_console_adopts_a_look() {
         assert_eq!(Look::named(slug).unwrap().iter().filter(|(_, value)| value.is_some()).count(), values.len());
     }
     assert_eq!(game.host().session.look(), look);
-    game.host().session.set_map("b", "b", &Map::parse(br#"(version: 1, look: "unity")"#).unwrap().settings);
+    game.host().session.set_map("b", "b", &sound_map(r#"(version: 1, look: "unity")"#).unwrap().settings());
     assert_eq!(game.host().run("look"), "look = unity");
-    assert_eq!(Map::parse(b"(version: 1,\nlook: \"sauce\")").unwrap_err().line, 2);
+    assert_eq!(sound_map("(version: 1,\nlook: \"sauce\")").err().unwrap().line, 2);
 }
 
 #[test]

@@ -4,9 +4,9 @@ use glam::{DAffine3, DQuat, DVec2, DVec3, dvec2, dvec3};
 use std::f64::consts::TAU;
 use surefoot_sim::Tick;
 use surefoot_sim::level::{Edit, Surface};
-use surefoot_sim::map::Map;
 use surefoot_sim::water::{PRESETS, Water, WaterSpec, Waves};
 use surefoot_tests::assert_near;
+use surefoot_tests::maps::{colliders, read_sound};
 use surefoot_tests::scenes::Scene;
 
 fn level_at(scene: &Scene, x: f64, y: f64, z: f64) -> Option<f64> {
@@ -104,8 +104,9 @@ fn a_maps_brushes_and_models_are_water_under_a_water_material() {
             brushes: [(position: (50, 0, 0), size: (4, 1, 4), material: "wet")], models: [(path: "deck.gltf")])"#
         )
     };
-    let map = Map::parse(text(r#"(preset: "oil", wave_height: 1, color: (1, 0, 0))"#).as_bytes()).unwrap();
-    let colliders = map.colliders(&mut |_| Ok(include_bytes!("../../godot/models/deck.gltf").into())).unwrap();
+    let read =
+        |water| read_sound(text(water).as_bytes(), &mut |_| Ok(include_bytes!("../../godot/models/deck.gltf").into()));
+    let colliders = colliders(&read(r#"(preset: "oil", wave_height: 1, color: (1, 0, 0))"#).unwrap());
     let waters: Vec<_> =
         colliders.iter().map(|it| it.water().map(|water| (water.density, water.wave_height))).collect();
     assert_eq!(waters, [Some((900.0, 1.0)), None, Some((1700.0, 0.0))]);
@@ -113,6 +114,6 @@ fn a_maps_brushes_and_models_are_water_under_a_water_material() {
         (r#"(preset: "lava")"#, "no water preset \"lava\"; there are: lake, pool"),
         ("(density: NaN)", "density must be from 1"),
     ] {
-        assert!(Map::parse(text(water).as_bytes()).unwrap_err().cause.contains(cause));
+        assert!(read(water).err().unwrap().cause.contains(cause));
     }
 }

@@ -13,8 +13,10 @@ const CRATE: DVec3 = DVec3::splat(0.7);
 
 fn with_pawn(scene: &Scene, position: DVec3, setup: &str) -> (Offline, PawnId) {
     let mut world = Offline::new(scene, setup);
-    let pawn =
-        world.server().place_pawn(PawnInfo::of(PlayerId::HOST), Spawn { position, yaw: 0.0 }).expect("there is room");
+    let pawn = world
+        .server()
+        .place_pawn(PawnInfo::of(PlayerId::HOST), PlaceId::DEFAULT, Spawn { position, yaw: 0.0 })
+        .expect("there is room");
     (world, pawn)
 }
 

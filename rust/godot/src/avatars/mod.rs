@@ -5,9 +5,7 @@ mod loader;
 
 pub use figure::Figure;
 
-use crate::files::USER_FOLDER;
-use godot::classes::ProjectSettings;
-use godot::prelude::*;
+use crate::files::{USER_FOLDER, globalized};
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
@@ -15,12 +13,8 @@ use surefoot_session::Session;
 use surefoot_session::avatars::{Done, Job};
 use surefoot_store::Store;
 
-fn globalized(path: &str) -> String {
-    ProjectSettings::singleton().globalize_path(path).to_string()
-}
-
 fn folder() -> PathBuf {
-    globalized(&format!("{USER_FOLDER}/avatars")).into()
+    globalized(&format!("{USER_FOLDER}/avatars"))
 }
 
 /// Dropping it waits for the jobs that it has, so that nothing of ours runs once Godot has unloaded us.
@@ -58,7 +52,7 @@ impl Wardrobe {
         self.worker.iter().flat_map(|worker| worker.results.try_iter()).for_each(|done| session.handle_done(done));
         while let Some(mut job) = session.poll_job() {
             if let Job::Import { path, .. } = &mut job {
-                *path = globalized(path);
+                *path = globalized(path).display().to_string();
             }
             self.worker
                 .get_or_insert_with(Worker::start)

@@ -1,11 +1,11 @@
 //! Puts RON maps, their models and config files into an export. Godot would leave them out, as they are not resources.
 
-use crate::files::{GAME_CONFIGS, read_file};
-use crate::nodes::map::resolve;
-use godot::classes::{DirAccess, EditorExportPlatform, EditorExportPlugin, FileAccess, IEditorExportPlugin};
+use crate::files::{GAME_CONFIGS, MapSource, find_files, model_files, read_file};
+use crate::report::{self, Code};
+use godot::classes::{EditorExportPlatform, EditorExportPlugin, IEditorExportPlugin};
 use godot::prelude::*;
 use std::collections::BTreeSet;
-use surefoot_sim::map::{MAX_MAP_BYTES, MAX_MODEL_BYTES, Map, referenced_files};
+use surefoot_sim::map::MAX_MODEL_BYTES;
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorExportPlugin)]
@@ -13,28 +13,10 @@ pub struct SurefootExportPlugin {
     base: Base<EditorExportPlugin>,
 }
 
-fn find(folder: &GString, extension: &str, found: &mut Vec<GString>) {
-    if DirAccess::dir_exists_absolute(folder) && !FileAccess::file_exists(&folder.path_join(".gdignore")) {
-        let files = DirAccess::get_files_at(folder).to_vec().into_iter();
-        found.extend(
-            files.filter(|name| name.get_extension().to_lower() == extension).map(|name| folder.path_join(&name)),
-        );
-        for name in DirAccess::get_directories_at(folder).as_slice().iter().filter(|name| !name.begins_with(".")) {
-            find(&folder.path_join(name), extension, found);
-        }
-    }
-}
-
 /// A map's own path and those of the files that it needs. A RON file that is no map gives none.
-fn files_of(path: &GString) -> Option<Vec<String>> {
-    let map = Map::parse(read_file(&path.to_string(), MAX_MAP_BYTES).ok()?.as_slice()).ok()?;
-    let mut files = vec![path.to_string()];
-    for model in map.models.iter().map(|model| resolve(path, &model.path)) {
-        let parts =
-            read_file(&model, MAX_MODEL_BYTES).ok().and_then(|bytes| referenced_files(&model, bytes.as_slice()).ok());
-        files.extend(parts.into_iter().flatten().map(|part| resolve(path, &part)).chain([model]));
-    }
-    Some(files)
+fn files_of(path: String) -> Option<Vec<String>> {
+    let (_, entries) = MapSource::Working.read_map(&path).ok()?;
+    Some([model_files(&path, &entries), vec![path]].concat())
 }
 
 #[godot_api]
@@ -44,19 +26,15 @@ impl IEditorExportPlugin for SurefootExportPlugin {
     }
 
     fn export_begin(&mut self, _features: PackedStringArray, _is_debug: bool, _path: GString, _flags: u32) {
-        let (mut maps, mut configs) = (Vec::new(), Vec::new());
-        find(&"res://".into(), "ron", &mut maps);
-        find(&GAME_CONFIGS.into(), "cfg", &mut configs);
-        for path in maps
-            .iter()
-            .filter_map(files_of)
-            .flatten()
-            .chain(configs.iter().map(GString::to_string))
-            .collect::<BTreeSet<_>>()
-        {
+        let maps = find_files("res://", "ron").into_iter().filter_map(files_of).flatten();
+        for path in BTreeSet::from_iter(maps.chain(find_files(GAME_CONFIGS, "cfg"))) {
             match read_file(&path, MAX_MODEL_BYTES) {
                 Ok(bytes) => self.base_mut().add_file(&path, &bytes, false),
-                Err(cause) => tracing::error!("a map needs a file that cannot be exported: {cause}"),
+                Err(cause) => report::about(
+                    &path,
+                    Code::MapUnreadable,
+                    format!("a map needs a file that cannot be exported: {cause}"),
+                ),
             }
         }
     }

@@ -1,17 +1,18 @@
-use super::{USER_FOLDER, read_file};
-use godot::classes::{DirAccess, FileAccess, ProjectSettings};
+use super::{MapSource, USER_FOLDER, globalized, read_file, resolve};
+use godot::classes::{DirAccess, FileAccess};
 use godot::prelude::*;
 use std::fs::{self, File};
-use std::path::PathBuf;
 use surefoot_session::limits::{MAX_CONFIG_BYTES, MAX_RECORDING_BYTES};
 use surefoot_session::{Folder, Machine, NewFile};
-use surefoot_sim::map::MAX_MAP_BYTES;
+use surefoot_sim::map::{MAX_MAP_BYTES, MAX_MODEL_BYTES};
 
 pub const GAME_CONFIGS: &str = "res://cfg";
 
+#[derive(Clone, PartialEq)]
 pub struct GodotMachine {
     /// `None` in a world that has no map node to load one into.
     pub maps: Option<String>,
+    pub source: MapSource,
 }
 
 impl GodotMachine {
@@ -30,6 +31,10 @@ impl Machine for GodotMachine {
     fn read(&self, folder: Folder, name: &str) -> Result<(String, Vec<u8>), String> {
         let roots =
             Some(self.roots(folder)).filter(|roots| !roots.is_empty()).ok_or("this world has no SurefootMap node")?;
+        if folder == Folder::Maps && self.source != MapSource::Working {
+            let path = format!("{}/{name}", roots[0]);
+            return self.source.read(&path, MAX_MAP_BYTES).map(|bytes| (path, bytes));
+        }
         let path = roots.iter().map(|root| format!("{root}/{name}")).find(|path| FileAccess::file_exists(path));
         let path = path.ok_or_else(|| format!("there is no {name} in {}", roots.join(" or ")))?;
         let limit = match folder {
@@ -40,9 +45,17 @@ impl Machine for GodotMachine {
         read_file(&path, limit).map(|bytes| (path, bytes.to_vec()))
     }
 
+    fn read_model(&self, map: &str, name: &str) -> Result<Vec<u8>, String> {
+        let (path, beside) = (resolve(map, name), resolve(map, ".").trim_end_matches('/').to_owned() + "/");
+        if path.split('/').any(|part| part == "..") || !(path.starts_with("res://") || path.starts_with(&beside)) {
+            return Err("it is neither among the game's files nor in the map's folder".into());
+        }
+        self.source.read(&path, MAX_MODEL_BYTES)
+    }
+
     fn create(&self, folder: Folder, name: &str) -> Result<NewFile, String> {
         let root = self.roots(folder).into_iter().next().unwrap_or_default();
-        let path = PathBuf::from(ProjectSettings::singleton().globalize_path(&root).to_string()).join(name);
+        let path = globalized(&root).join(name);
         match path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create_new(&path)) {
             Ok(file) => Ok((path.display().to_string(), Box::new(file))),
             Err(cause) => Err(format!("cannot create {}: {cause}", path.display())),

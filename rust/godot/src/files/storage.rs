@@ -1,9 +1,8 @@
 //! The saved preferences and the key pair. A file is replaced whole or not at all, and a damaged one is never replaced.
 
-use super::{USER_FOLDER, is_run_from_editor};
+use super::{USER_FOLDER, globalized, is_run_from_editor};
+use crate::report::{self, Code};
 use atomic_write_file::AtomicWriteFile;
-use godot::classes::ProjectSettings;
-use godot::prelude::*;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -25,7 +24,6 @@ pub struct Storage {
     _lock: Option<File>,
     pending: Vec<SavedEdit>,
     last_write: Option<Instant>,
-    has_failed: bool,
 }
 
 fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
@@ -48,20 +46,15 @@ fn set_aside(path: &Path, cause: &str) -> io::Result<()> {
     let mut names = (1..).map(|number| path.with_added_extension(format!("damaged-{number}")));
     let aside = names.find(|name| !name.exists()).unwrap_or_default();
     fs::rename(path, &aside)?;
-    tracing::warn!("{} was set aside as {}, because {cause}", path.display(), aside.display());
+    let (path, aside) = (path.display().to_string(), aside.display());
+    report::about(&path, Code::FileSetAside, format!("{path} was set aside as {aside}, because {cause}"));
     Ok(())
 }
 
 impl Storage {
     pub fn open() -> io::Result<Self> {
-        let root = PathBuf::from(ProjectSettings::singleton().globalize_path(USER_FOLDER).to_string());
-        let in_folder = |folder: PathBuf, lock| Self {
-            folder,
-            _lock: lock,
-            pending: Vec::new(),
-            last_write: None,
-            has_failed: false,
-        };
+        let root = globalized(USER_FOLDER);
+        let in_folder = |folder: PathBuf, lock| Self { folder, _lock: lock, pending: Vec::new(), last_write: None };
         fs::create_dir_all(&root)?;
         for folder in
             (1..=MAX_EDITOR_INSTANCES).map(|slot| root.join(format!("editor-{slot}"))).filter(|_| is_run_from_editor())
@@ -125,11 +118,10 @@ impl Storage {
         });
         match &result {
             Ok(()) => self.pending.clear(),
-            Err(cause) if !self.has_failed => {
-                tracing::error!("preferences cannot be saved in {}: {cause}", self.folder.display())
+            Err(cause) => {
+                let cause = format!("preferences cannot be saved in {}: {cause}", self.folder.display());
+                report::about(PREFERENCES_FILE, Code::FileUnwritten, cause)
             }
-            Err(_) => {}
         }
-        self.has_failed = result.is_err();
     }
 }

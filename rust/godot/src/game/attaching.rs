@@ -47,7 +47,7 @@ impl Runtime {
 
     /// Follows a change of anchor.
     pub(super) fn reattach(&self, id: EntityId) {
-        let entity = self.session.borrow().replica().entity(id).cloned();
+        let entity = self.session.borrow().replica_of(id).entity(id).cloned();
         let Some((entity, live)) = entity.zip(self.game.live(id).filter(|live| live.exists())) else { return };
         live.told.set(None);
         live.put(transform(entity.placement.affine()));
@@ -64,7 +64,7 @@ impl Runtime {
     }
 
     fn fasten(&self, id: EntityId, live: &Live, is_new: bool) {
-        let anchor = self.session.borrow().replica().entity(id).and_then(|entity| entity.anchor.clone());
+        let anchor = self.session.borrow().replica_of(id).entity(id).and_then(|entity| entity.anchor.clone());
         let holder = anchor.as_ref().and_then(|anchor| self.game.node(anchor.holder));
         let is_held = holder.as_ref().is_some_and(|holder| holder.is_ancestor_of(&live.node));
         if !is_new && (is_held || self.session.borrow().server().is_some()) {
@@ -90,6 +90,9 @@ impl Runtime {
     pub(super) fn rehouse(&self, live: &Live, target: Option<(Gd<Node>, String)>) {
         let mut old_socket = live.socket.take().and_then(|socket| Gd::<Node>::try_from_instance_id(socket).ok());
         old_socket.iter_mut().for_each(|socket| socket.set_name("OldSocket"));
+        let place =
+            self.game.id_of(live.node.instance_id_unchecked()).and_then(|id| self.session.borrow().place_of(id));
+        let place = place.unwrap_or_else(|| self.session.borrow().place_id());
         let parent = match target {
             Some((mut skeleton, bone)) if !bone.is_empty() => {
                 let mut socket = BoneAttachment3D::new_alloc();
@@ -100,14 +103,14 @@ impl Runtime {
                 live.socket.set(Some(socket.instance_id()));
                 Some(socket.upcast())
             }
-            target => target.map(|(node, _)| node).or_else(|| self.entity_holder().map(Gd::upcast)),
+            target => target.map(|(node, _)| node).or_else(|| self.holders(place).map(|it| it.entities.upcast())),
         };
         if let Some(mut parent) = parent.filter(|_| live.node.is_instance_valid()) {
             live.parent.set(Some(parent.instance_id_unchecked()));
             match live.node.get_parent() {
                 Some(old) if old == parent => {}
                 Some(_) => live.node.clone().reparent_ex(&parent).keep_global_transform(false).done(),
-                None => parent.add_child(&live.node),
+                None => self.within(place, || parent.add_child(&live.node)),
             }
         }
         old_socket.filter(Gd::is_instance_valid).into_iter().for_each(|mut socket| socket.queue_free());

@@ -1,9 +1,11 @@
 //! Making and removing entities' nodes, and telling the server's core what they do.
 
 use super::live::Live;
-use crate::convert::{affine, describe, transform};
+use crate::convert::{affine, transform};
 use crate::nodes::mover::CharacterMover;
 use crate::nodes::trigger::SurefootTrigger;
+use crate::places::{address, place_of};
+use crate::report::{self, Code};
 use crate::world::Runtime;
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::prelude::*;
@@ -86,12 +88,36 @@ impl Runtime {
     }
 
     /// Drops the entities of a role that the world no longer has.
-    pub(super) fn follow_era(&self) {
+    pub fn follow_era(&self) {
         let era = self.session.borrow().era();
         if self.game.era.replace(era) != era {
             self.game.homeless.take();
             let ids: Vec<_> = self.game.entities.borrow().keys().copied().collect();
             ids.into_iter().for_each(|id| self.forget(id));
+        }
+    }
+
+    /// Drops those whose place has closed.
+    pub fn forget_homeless_entities(&self) {
+        let ids = Vec::from_iter(self.game.entities.borrow().keys().copied());
+        ids.into_iter().filter(|&id| self.session.borrow().place_of(id).is_none()).for_each(|id| self.forget(id));
+    }
+
+    /// For the actors of the level whose parent the world has swapped.
+    pub fn follow_new_parent(&self, old: InstanceId, new: InstanceId) {
+        let swap = |parent| if parent == old { new } else { parent };
+        for live in self.game.entities.borrow().values().chain(self.game.vacant.borrow().values()) {
+            live.parent.update(|parent| parent.map(swap));
+            live.home.update(|home| home.map(|(parent, transform)| (swap(parent), transform)));
+        }
+    }
+
+    /// For an actor of the level that is about to be put back. One that has been attached to something starts afresh.
+    pub fn reset_entity(&self, id: EntityId, has_strayed: bool) {
+        self.game.live(id).inspect(|live| live.leapt.set(true));
+        if has_strayed {
+            self.session.borrow_mut().server_mut().into_iter().for_each(|server| server.despawn_entity(id));
+            self.forget(id);
         }
     }
 
@@ -101,16 +127,16 @@ impl Runtime {
             return Err("only the server can spawn. To predict it, call tick.spawn in a mover's _tick".into());
         }
         let (index, local) = (self.scenes().number_of(scene)?, self.localize(global)?);
-        let node = self.instantiate(Some(scene))?;
+        let (node, place) = (self.instantiate(Some(scene))?, self.place_to_make("spawn"));
         let node = match node.try_cast::<CharacterMover>() {
-            Ok(mover) => return self.spawn_npc(mover, index, &affine(local)).map(Gd::upcast),
+            Ok(mover) => return self.spawn_npc(mover, index, (place, &affine(local))).map(Gd::upcast),
             Err(node) => node,
         };
         let spawned = self
             .session
             .borrow_mut()
             .server_mut()
-            .map(|server| server.spawn_entity(PawnSource::Scene(index), Placement::of(&affine(local))));
+            .map(|server| server.spawn_entity(place, PawnSource::Scene(index), Placement::of(&affine(local))));
         let id = spawned
             .unwrap_or(Err(GameError::NotHere))
             .map_err(|cause| cause.to_string())
@@ -149,14 +175,15 @@ impl Runtime {
             let Some(node) = node.filter(|node| Runtime::above(node).is_some_and(|it| std::ptr::eq(&*it, self))) else {
                 continue;
             };
-            let path = world.get_path_to(&node).to_string();
+            let (place, path) = address(&node, &world.clone().upcast());
             match (node.clone().try_cast::<SurefootTrigger>(), crate::convert::ancestor::<CharacterMover>(&node)) {
-                (Ok(trigger), _) => self.game.triggers.borrow_mut().add(&path, trigger),
+                (Ok(trigger), _) => self.game.triggers.borrow_mut().add(place, &path, trigger),
                 // It is found when its mover begins to be simulated or shown.
                 (_, Some(mover)) if self.game.id_of(mover.instance_id()).is_none() => {}
-                _ if self.game.holder_of(node.clone().upcast()).is_some() => tracing::error!(
-                    "{} is not replicated, because it came after its mover or entity. Put it in that scene, or spawn it and attach it.",
-                    describe(&node)
+                _ if self.game.holder_of(node.clone().upcast()).is_some() => report::on_node(
+                    &node,
+                    Code::NotReplicated,
+                    "is not replicated, because it came after its mover or entity. Put it in that scene, or spawn it and attach it.",
                 ),
                 _ => {
                     let live =
@@ -182,10 +209,14 @@ impl Runtime {
                 .session
                 .borrow_mut()
                 .server_mut()
-                .map(|server| server.spawn_entity(live.source.clone(), placement));
+                .map(|server| server.spawn_entity(place_of(&live.node), live.source.clone(), placement));
             match spawned.unwrap_or(Err(GameError::NotHere)) {
                 Ok(id) => self.enlist(id, &live),
-                Err(cause) => self.game.report_once(&live.node, format!("is not replicated, because {cause}")),
+                Err(cause) => self.game.report_once(
+                    &live.node,
+                    Code::NotReplicated,
+                    format!("is not replicated, because {cause}"),
+                ),
             }
         }
     }
@@ -200,6 +231,7 @@ impl Runtime {
         } else if parent != live.parent.get() {
             self.game.report_once(
                 &live.node,
+                Code::NotReplicated,
                 "has a new parent that clients cannot know of. Use the world's attach and detach.",
             );
         }
@@ -214,7 +246,7 @@ impl Runtime {
             live.put(exact);
         }
         if let Some(cause) = result.err().filter(|_| live.exists()) {
-            self.game.report_once(&live.node, format!("is not fully replicated, because {cause}"));
+            self.game.report_once(&live.node, Code::NotReplicated, format!("is not fully replicated, because {cause}"));
         }
     }
 }

@@ -12,10 +12,12 @@ mod triggers;
 mod turns;
 mod variables;
 
+pub use parts::script_variables;
 pub use queries::SurefootHit;
 pub use turns::Act;
 
-use crate::convert::{alive, describe};
+use crate::convert::alive;
+use crate::report::{self, Code};
 use godot::prelude::*;
 use live::Live;
 use predicted::Performer;
@@ -56,11 +58,11 @@ pub struct Game {
 
 impl Game {
     /// For a fault that would otherwise be reported on every tick.
-    pub fn report_once(&self, node: &Node, fault: impl std::fmt::Display) {
+    pub fn report_once(&self, node: &Node, code: Code, fault: impl std::fmt::Display) {
         const MAX_KINDS: usize = 1024;
         let (kind, mut reported) = (format!("{} {fault}", node.get_scene_file_path()), self.reported.borrow_mut());
         if reported.len() < MAX_KINDS && reported.insert(kind) {
-            tracing::error!("{} {fault}", describe(node));
+            report::on_node(node, code, fault);
         }
     }
 

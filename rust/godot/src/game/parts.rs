@@ -6,6 +6,7 @@ use crate::convert::affine;
 use crate::nodes::actor::SurefootActor;
 use crate::nodes::hitbox::SurefootHitbox;
 use crate::nodes::mover::CharacterMover;
+use crate::report::Code;
 use glam::DAffine3;
 use godot::classes::Script;
 use godot::prelude::*;
@@ -34,18 +35,20 @@ pub struct Layout {
 /// By scene.
 pub type Layouts = FxHashMap<InstanceId, Rc<Layout>>;
 
-fn variables(script: &Script) -> Vec<StringName> {
+/// The names of those that `is_wanted` picks by name and type.
+pub fn script_variables(script: &Script, is_wanted: fn(&str, VariantType) -> bool) -> Vec<StringName> {
     let number = |property: &VarDictionary, key: &str| property.at(key).try_to::<i64>().unwrap_or(0);
     let all = script.get_script_property_list();
-    let wanted = all.iter_shared().filter(|it| {
-        number(it, "usage") as u64 & PropertyUsageFlags::SCRIPT_VARIABLE.ord() != 0
-            && !is_local(VariantType::from_ord(number(it, "type") as i32))
-    });
-    wanted
-        .map(|it| it.at("name").to_string())
-        .filter(|name| !name.starts_with('_'))
-        .map(|name| StringName::from(&name))
+    let own =
+        all.iter_shared().filter(|it| number(it, "usage") as u64 & PropertyUsageFlags::SCRIPT_VARIABLE.ord() != 0);
+    own.map(|it| (it.at("name").to_string(), VariantType::from_ord(number(&it, "type") as i32)))
+        .filter(|(name, kind)| is_wanted(name, *kind))
+        .map(|(name, _)| StringName::from(&name))
         .collect()
+}
+
+fn variables(script: &Script) -> Vec<StringName> {
+    script_variables(script, |name, kind| !name.starts_with('_') && !is_local(kind))
 }
 
 impl Layout {
@@ -114,7 +117,11 @@ impl Game {
             variables.iter().zip(values).for_each(|(variable, value)| variable.write(value));
         } else if root.is_instance_valid() {
             let counts = format!("{} variables where the server's has {}", variables.len(), values.len());
-            self.report_once(root, format!("has {counts}. Use the same version of the game on every peer."));
+            self.report_once(
+                root,
+                Code::SceneUnusable,
+                format!("has {counts}. Use the same version of the game on every peer."),
+            );
         }
     }
 

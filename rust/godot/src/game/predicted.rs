@@ -6,6 +6,7 @@ use crate::convert::{affine, alive, transform};
 use crate::level::descendants;
 use crate::nodes::mover::CharacterMover;
 use crate::nodes::mover_link::SharedLink;
+use crate::report::Code;
 use crate::world::Runtime;
 use godot::prelude::*;
 use std::cell::{Cell, RefCell};
@@ -77,9 +78,9 @@ impl Runtime {
                     }
                 }
                 Err(cause) => {
-                    _ = self
-                        .world()
-                        .inspect(|world| self.game.report_once(world, format!("cannot show a spawn: {cause}")))
+                    _ = self.world().inspect(|world| {
+                        self.game.report_once(world, Code::SceneUnusable, format!("cannot show a spawn: {cause}"))
+                    })
                 }
             }
         }
@@ -153,7 +154,11 @@ impl Runtime {
             && !matches!(cause, GameError::NotHere | GameError::Unknown)
             && performer.node.is_instance_valid()
         {
-            self.game.report_once(&performer.node, format!("is not fully replicated, because {cause}"));
+            self.game.report_once(
+                &performer.node,
+                Code::NotReplicated,
+                format!("is not fully replicated, because {cause}"),
+            );
         }
     }
 

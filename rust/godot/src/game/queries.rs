@@ -6,7 +6,7 @@ use crate::world::Runtime;
 use glam::DAffine3;
 use godot::prelude::*;
 use surefoot_session::PawnId;
-use surefoot_session::game::{EntityId, Target};
+use surefoot_session::game::{EntityId, Target, Viewer};
 use surefoot_sim::collision::Capsule;
 use surefoot_sim::level::WORLD_EXTENT;
 
@@ -51,10 +51,17 @@ impl Runtime {
         Ok((Capsule::sphere(to_global.inverse().transform_point3(dvec3(points[0])), radius), to_global))
     }
 
+    fn viewer(&self, pawn: Option<PawnId>) -> Viewer {
+        pawn.map_or_else(|| Viewer::Place(self.acting_place()), Viewer::Pawn)
+    }
+
     fn node_of(&self, target: Target) -> Option<Gd<Node3D>> {
         let node = match target {
             Target::Entity(id) => self.game.node(id)?,
-            Target::Collider(id) => self.prop_node(id).or_else(|| self.level.borrow().node_of(id))?,
+            Target::Collider(id) => {
+                let map = || self.map_node(self.session.borrow().map_with(id)?).map(Gd::upcast);
+                self.prop_node(id).or_else(|| self.level.borrow().node_of(id)).or_else(map)?
+            }
         };
         let own = self
             .game
@@ -82,10 +89,13 @@ impl Runtime {
         let motion = to_global.inverse().transform_vector3(dvec3(to) - dvec3(from));
         let ticking = self.game.act.borrow().as_ref().map(|act| act.source.get());
         let passed: Vec<_> = viewer.map(EntityId::of).into_iter().chain(ticking).collect();
+        let viewer = self.viewer(viewer);
         let Some(struck) = self.session.borrow().cast(sphere, motion, mask, viewer, &passed) else { return Ok(None) };
         let (node, hit) = (self.node_of(struck.target), struck.hit);
         let surface = match struck.target {
-            Target::Collider(id) => GString::from(&self.session.borrow().place().surface(id, hit.source.surface).tag),
+            Target::Collider(id) => {
+                GString::from(&self.session.borrow().place_for(viewer).surface(id, hit.source.surface).tag)
+            }
             Target::Entity(_) => GString::new(),
         };
         Ok(Some(Gd::from_object(SurefootHit {
@@ -108,7 +118,7 @@ impl Runtime {
     ) -> Result<Array<Gd<Node3D>>, String> {
         let (sphere, _) = self.probe([centre; 2], radius)?;
         let (targets, mut seen) =
-            (self.session.borrow().overlap(sphere, mask, viewer), rustc_hash::FxHashSet::default());
+            (self.session.borrow().overlap(sphere, mask, self.viewer(viewer)), rustc_hash::FxHashSet::default());
         Ok(targets
             .into_iter()
             .filter_map(|target| self.node_of(target))

@@ -1,6 +1,7 @@
 //! Showing the core's news: on a client the server's entities, and on every peer the effects.
 
 use crate::convert::transform;
+use crate::report::Code;
 use crate::world::{Runtime, Scenes};
 use surefoot_session::PawnSource;
 use surefoot_session::game::{EntityId, News};
@@ -19,7 +20,7 @@ impl Runtime {
                 News::Attach(id, ..) | News::Value(id, ..) if spawned.contains(&id) => {}
                 News::Attach(id, ..) => self.reattach(id),
                 News::Value(id, index, value) => {
-                    let count = self.session.borrow().replica().values(id).len();
+                    let count = self.session.borrow().replica_of(id).values(id).len();
                     match self.game.parts(id).filter(|parts| parts.shared.len() == count) {
                         Some(parts) => parts.shared.get(usize::from(index)).into_iter().for_each(|it| it.write(&value)),
                         None => self.show_values(id),
@@ -43,14 +44,14 @@ impl Runtime {
         if let Some((node, parts)) =
             self.game.node(id).zip(self.game.parts(id)).filter(|(_, parts)| !parts.shared.is_empty())
         {
-            let values = self.session.borrow().replica().values(id).to_vec();
+            let values = self.session.borrow().replica_of(id).values(id).to_vec();
             self.game.write_values(&node, &parts.shared, &values);
         }
     }
 
     /// It has its place, its parent and its variables before its `_ready`.
     fn show_entity(&self, id: EntityId, scenes: &Scenes) {
-        let Some(entity) = self.session.borrow().replica().entity(id).cloned() else { return };
+        let Some(entity) = self.session.borrow().replica_of(id).entity(id).cloned() else { return };
         let PawnSource::Scene(index) = entity.source else {
             return self.game.homeless.borrow_mut().extend([(id, self.session.borrow().tick())]);
         };
@@ -62,7 +63,7 @@ impl Runtime {
                 if entity.anchor.is_some() { self.reattach(id) } else { self.rehouse(&live, None) }
             }
             (result, _) => self.world().into_iter().zip(result.err()).for_each(|(world, cause)| {
-                self.game.report_once(&world, format!("cannot show an entity: {cause}"));
+                self.game.report_once(&world, Code::SceneUnusable, format!("cannot show an entity: {cause}"));
             }),
         }
     }
@@ -71,7 +72,7 @@ impl Runtime {
     pub(super) fn house_the_homeless(&self) {
         let homeless: Vec<_> = self.game.homeless.borrow().iter().map(|(&id, &since)| (id, since)).collect();
         for (id, since) in homeless {
-            let entity = self.session.borrow().replica().entity(id).cloned();
+            let entity = self.session.borrow().replica_of(id).entity(id).cloned();
             let Some((PawnSource::Placed(path), entity)) = entity.as_ref().map(|it| (&it.source, it)) else { continue };
             let Some(live) = self.game.vacant.borrow_mut().remove(path) else {
                 /// A client's level may be a while loading.
@@ -80,8 +81,11 @@ impl Runtime {
                 if since.0 == 0 {
                     self.game.homeless.borrow_mut().insert(id, now);
                 } else if let Some(world) = self.world().filter(|_| now - since > PATIENCE_TICKS) {
-                    self.game
-                        .report_once(&world, format!("has no actor at {path:?}, where the server has one. {cure}"));
+                    self.game.report_once(
+                        &world,
+                        Code::SceneUnusable,
+                        format!("has no actor at {path:?}, where the server has one. {cure}"),
+                    );
                 }
                 continue;
             };

@@ -50,7 +50,8 @@ impl Runtime {
 
         let act = |(pawn, performer): (PawnId, Rc<Performer>)| {
             let acting = self.session.borrow().acting(pawn)?;
-            Some((pawn, self.perform(turn, pawn, &performer, acting)?, performer))
+            let place = self.session.borrow().place_of(EntityId::of(pawn))?;
+            Some((pawn, self.within(place, || self.perform(turn, pawn, &performer, acting))?, performer))
         };
         let acted: Vec<_> = cast.into_iter().filter_map(act).collect();
         let mut own = if is_server { self.game.owned_by(None) } else { Vec::new() };
@@ -90,7 +91,8 @@ impl Runtime {
         let (seen, held) = (acting.appearance, std::mem::replace(&mut state.buttons, acting.input.buttons.bits()));
         let hull = Capsule::standing_at(seen.position, seen.radius, seen.height);
         let inside = state.triggers().to_vec();
-        let crossings = state.cross(hull, acting.teleports, self.game.triggers.borrow().volumes(&inside));
+        let crossings =
+            state.cross(hull, acting.teleports, self.game.triggers.borrow().volumes(self.acting_place(), &inside));
         let spawns = self.game.owned_by(Some(pawn));
         if crossings.is_empty() && performer.parts.tickers.is_empty() && spawns.is_empty() {
             return Some(state);
@@ -115,7 +117,8 @@ impl Runtime {
         for (id, live) in entities.iter().filter(|(_, live)| live.is_alive()) {
             act.source.set(*id);
             live.put(live.exact());
-            call_ticks(&live.parts.tickers, tick, || live.is_alive());
+            let place = self.session.borrow().place_of(*id).unwrap_or_else(|| self.acting_place());
+            self.within(place, || call_ticks(&live.parts.tickers, tick, || live.is_alive()));
         }
     }
 

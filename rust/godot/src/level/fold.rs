@@ -4,19 +4,20 @@ use super::changes::{Changes, Watch};
 use super::shapes::{ShapeCache, convex_hull, corners, enabled_shapes};
 use super::source::{Kind, Source, friction, is_active};
 use super::surfaces::Palette;
-use crate::convert::{affine, describe, dvec3, has_same_scale, yaw_of};
+use crate::convert::{affine, dvec3, has_same_scale, yaw_of};
 use crate::nodes::map::SurefootMap;
 use crate::nodes::platform::{Route, SurefootPlatform};
 use crate::nodes::prop::SurefootProp;
 use crate::nodes::water_volume::WaterVolume;
+use crate::report::{self, Code};
 use glam::{DAffine3, DVec3};
 use godot::classes::{CollisionObject3D, ConcavePolygonShape3D, CsgShape3D, GridMap, Mesh, MeshLibrary, Shape3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
-use surefoot_sim::level::{Collider, ColliderId, Motion, Prop, Shape, SharedShape, Surface, Track, validate_transform};
+use surefoot_session::maps::Mount;
+use surefoot_sim::level::{Collider, ColliderId, Motion, Shape, SharedShape, Surface, Track, validate_transform};
 use surefoot_sim::map::Spawn;
 
 /// One shape of a grid's item, or why it cannot be used, and its place in the cell.
@@ -36,14 +37,14 @@ pub struct Folded {
     pub colliders: Vec<Collider>,
     pub spawns: Vec<Spawn>,
     pub platform: Option<Platform>,
+    /// For a map, whose collision the session makes.
+    pub mount: Option<Mount>,
     /// From a prop's node to the world, where it started.
     pub home: Option<DAffine3>,
     /// It is below a platform, and moves with that.
     pub carried: bool,
     /// The resources that it was made from.
     pub watches: Vec<Rc<Watch>>,
-    /// What has been reported of it, so that a body that keeps moving does not repeat itself.
-    warnings: BTreeSet<String>,
 }
 
 pub struct Folder<'a> {
@@ -93,18 +94,18 @@ impl<'a> Folder<'a> {
             Kind::Water => self.water(&node.cast::<WaterVolume>().bind()),
             Kind::Csg => self.csg(node.cast()),
             Kind::Grid => self.grid(node.cast()),
-            Kind::Map => self.map(&node.cast::<SurefootMap>().bind()),
+            Kind::Map => {
+                let layers = node.cast::<SurefootMap>().bind().collision_layer;
+                self.folded.mount = Some(Mount { placement: self.placement, layers, motion: self.motion });
+            }
             Kind::Spawn => self.spawn(DAffine3::IDENTITY),
         }
         self.folded
     }
 
-    fn warn(&mut self, node: &Node, problem: String) {
-        let warning = format!("{} {problem}", describe(node));
-        if !self.source.folded.warnings.contains(&warning) && !self.folded.warnings.contains(&warning) {
-            tracing::warn!("{warning}");
-        }
-        self.folded.warnings.insert(warning);
+    fn warn(&self, node: &Node, problem: String) {
+        let code = if node.is_class("SurefootPlatform") { Code::NodeIdle } else { Code::CollisionSkipped };
+        report::on_node(node, code, problem);
     }
 
     /// Adds a collider at `offset` from the node, or reports why `blamed` gives none.
@@ -288,21 +289,5 @@ impl<'a> Folder<'a> {
             palette.surfaces[usize::from(palette.index(&library.get_item_name(item).to_string()))].clone(),
             shapes.collect(),
         )
-    }
-
-    fn map(&mut self, map: &SurefootMap) {
-        self.layers = map.collision_layer;
-        let node = self.source.node.clone();
-        let carried = self.motion.clone();
-        for collider in &map.colliders {
-            self.motion =
-                collider.prop().map_or(carried.clone(), |prop| Motion::Loose(Prop { mask: self.layers, ..*prop }));
-            let turned = |surface: &Surface| surface.turned(&self.placement);
-            let surfaces = collider.surfaces.iter().map(turned).collect();
-            self.add(self.id(collider.id.0), Ok(collider.shape.clone()), collider.transform, surfaces, &node);
-        }
-        for spawn in &map.spawns {
-            self.spawn(DAffine3::from_translation(spawn.position) * DAffine3::from_rotation_y(spawn.yaw));
-        }
     }
 }

@@ -10,9 +10,9 @@ mod tripwire;
 pub use changes::{Changes, Connection};
 pub use shapes::convex_hull;
 
-use crate::nodes::map::SurefootMap;
 use crate::nodes::mover::CharacterMover;
 use crate::nodes::platform::Route;
+use crate::places::address;
 use crate::world::SurefootWorld;
 use fold::Folder;
 use glam::DAffine3;
@@ -20,7 +20,9 @@ use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shapes::ShapeCache;
 use source::{Kind, Source};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use surefoot_session::PlaceId;
+use surefoot_session::maps::Mount;
 use surefoot_sim::level::{ColliderId, Edit};
 use surefoot_sim::map::Spawn;
 
@@ -49,13 +51,20 @@ pub enum Poll {
     Frame,
 }
 
-/// What one look at the scene found.
 #[derive(Default)]
-pub struct Update {
+pub struct PlaceUpdate {
     pub edits: Vec<Edit>,
     /// All of them, if any has changed.
     pub spawns: Option<Vec<Spawn>>,
+}
+
+/// What one look at the scene found.
+#[derive(Default)]
+pub struct Update {
+    pub places: BTreeMap<PlaceId, PlaceUpdate>,
     pub movers: Vec<Gd<CharacterMover>>,
+    /// The map nodes that have come or changed, and with `None` those that have gone.
+    pub maps: Vec<(InstanceId, Option<(PlaceId, Mount)>)>,
 }
 
 #[derive(Default)]
@@ -68,14 +77,12 @@ pub struct Level {
     restless: BTreeSet<InstanceId>,
     platforms: BTreeSet<InstanceId>,
     waters: Vec<InstanceId>,
-    /// In the order that they came.
-    maps: Vec<InstanceId>,
     shapes: ShapeCache,
     /// Sources whose tripwires are yet to be laid.
     unwired: Vec<InstanceId>,
     frame: u64,
     frame_has_polled: bool,
-    spawns_changed: bool,
+    spawns_changed: BTreeSet<PlaceId>,
     /// Counts the prop nodes that have been read or removed.
     pub prop_changes: u64,
 }
@@ -120,8 +127,17 @@ impl Level {
         if poll == Poll::Not && removed.is_empty() && added.is_empty() && flagged.is_empty() {
             return update;
         }
-        removed.into_iter().for_each(|id| self.remove(id, &mut update.edits));
         let living = |id| Gd::<Node>::try_from_instance_id(id).ok().filter(|node| node.is_inside_tree());
+        for id in removed {
+            // A place's nodes leave the tree and come back as it is shown or put away.
+            let known = self.indices.get(&id).map(|&index| self.sources[index].path.trim_end_matches('+'));
+            if !known
+                .zip(living(id))
+                .is_some_and(|(path, node)| belongs(&node, world) && address(&node, world).1 == path)
+            {
+                self.remove(id, &mut update);
+            }
+        }
         let mut due = Vec::new();
         for node in added
             .into_iter()
@@ -131,7 +147,7 @@ impl Level {
             match (node.clone().try_cast::<CharacterMover>(), Kind::of(&node)) {
                 (Ok(mover), _) => update.movers.extend(belongs(&node, world).then_some(mover)),
                 (_, Some(kind)) if belongs(&node, world) => due.push(self.add(node.cast(), kind, world)),
-                _ => self.remove(node.instance_id(), &mut update.edits),
+                _ => self.remove(node.instance_id(), &mut update),
             }
         }
         let mut due: Vec<_> = due.iter().filter_map(|id| self.indices.get(id).copied()).collect();
@@ -139,16 +155,18 @@ impl Level {
             self.poll(changes, poll, &mut due);
         }
         let to_world = crate::convert::affine(world.get_global_transform()).inverse();
-        due.into_iter().for_each(|index| self.check(index, &to_world, changes, &mut update.edits));
+        due.into_iter().for_each(|index| self.check(index, &to_world, changes, &mut update));
         if poll == Poll::Frame && self.sources.len() > SMALL_LEVEL {
             for index in self.unwired.drain(..).filter_map(|id| self.indices.get(&id)) {
                 self.sources[*index].lay_tripwires(changes);
             }
         }
-        if !update.edits.is_empty() {
+        if !update.places.is_empty() {
             self.shapes.forget_unused();
         }
-        update.spawns = std::mem::take(&mut self.spawns_changed).then(|| self.spawns());
+        for place in std::mem::take(&mut self.spawns_changed) {
+            update.places.entry(place).or_default().spawns = Some(self.spawns(place));
+        }
         update
     }
 
@@ -194,20 +212,19 @@ impl Level {
             Some(&index) => self.sources[index].invalidate(),
             None => {
                 // The path names the colliders on every peer. A renamed node may still hold the one that this has now.
-                let mut path = world.get_path_to(&node).to_string();
+                let (place, mut path) = address(node.upcast_ref(), world);
                 while !self.paths.insert(path.clone()) {
                     path.push('+');
                 }
-                self.maps.extend((kind == Kind::Map).then_some(id));
                 self.waters.extend((kind == Kind::Water).then_some(id));
                 self.indices.insert(id, self.sources.len());
-                self.sources.push(Source::new(node, kind, path));
+                self.sources.push(Source::new(node, kind, (place, path)));
             }
         }
         id
     }
 
-    fn remove(&mut self, id: InstanceId, edits: &mut Vec<Edit>) {
+    fn remove(&mut self, id: InstanceId, update: &mut Update) {
         let Some(index) = self.indices.remove(&id) else { return };
         let source = self.sources.swap_remove(index);
         if let Some(moved) = self.sources.get(index) {
@@ -217,16 +234,17 @@ impl Level {
         self.prop_changes += u64::from(source.kind == Kind::Prop);
         self.restless.remove(&id);
         self.platforms.remove(&id);
-        self.maps.retain(|map| *map != id);
+        update.maps.extend((source.kind == Kind::Map).then_some((id, None)));
         if source.kind == Kind::Water {
             self.waters.retain(|water| *water != id);
         }
-        self.spawns_changed |= !source.folded.spawns.is_empty();
+        self.spawns_changed.extend((!source.folded.spawns.is_empty()).then_some(source.place));
         source.folded.colliders.iter().for_each(|collider| _ = self.owners.remove(&collider.id));
+        let edits = &mut update.places.entry(source.place).or_default().edits;
         edits.extend(source.folded.colliders.iter().map(|collider| Edit::Remove(collider.id)));
     }
 
-    fn check(&mut self, index: usize, to_world: &DAffine3, changes: &Changes, edits: &mut Vec<Edit>) {
+    fn check(&mut self, index: usize, to_world: &DAffine3, changes: &Changes, update: &mut Update) {
         let source = &mut self.sources[index];
         let is_new = source.restless_until == 0;
         if !source.node.is_instance_valid() || !source.node.is_inside_tree() || !source.has_changed(self.frame) {
@@ -239,7 +257,9 @@ impl Level {
             .find(|it| it.kind == Kind::Body { driven: true } || it.kind == Kind::Prop);
         let folded = Folder::new(source, to_world, &mut self.shapes, changes).fold(carrier);
         let source = &mut self.sources[index];
-        self.spawns_changed |= folded.spawns != source.folded.spawns;
+        self.spawns_changed.extend((folded.spawns != source.folded.spawns).then_some(source.place));
+        update.maps.extend(folded.mount.clone().map(|mount| (source.id, Some((source.place, mount)))));
+        let edits = &mut update.places.entry(source.place).or_default().edits;
         self.prop_changes += u64::from(source.kind == Kind::Prop);
         let first = edits.len();
         source.replace(folded, edits);
@@ -258,9 +278,12 @@ impl Level {
     }
 
     /// In tree order, so that every run agrees on which is first.
-    fn spawns(&self) -> Vec<Spawn> {
+    fn spawns(&self, place: PlaceId) -> Vec<Spawn> {
         let has_spawns = |source: &&Source| {
-            !source.folded.spawns.is_empty() && source.node.is_instance_valid() && source.node.is_inside_tree()
+            source.place == place
+                && !source.folded.spawns.is_empty()
+                && source.node.is_instance_valid()
+                && source.node.is_inside_tree()
         };
         let mut sources: Vec<_> = self.sources.iter().filter(has_spawns).collect();
         sources.sort_by(|a, b| a.node.is_greater_than(&b.node).cmp(&b.node.is_greater_than(&a.node)));
@@ -271,15 +294,16 @@ impl Level {
         Gd::try_from_instance_id(*self.owners.get(&collider)?).ok()
     }
 
-    /// The map node that the `map` command loads into, and whose rules apply.
-    pub fn map(&self) -> Option<Gd<SurefootMap>> {
-        Gd::try_from_instance_id(*self.maps.first()?).ok()
-    }
-
-    /// The whole level, for a server that starts empty.
+    /// The whole level, for a session that starts empty.
     pub fn everything(&self) -> Update {
-        let colliders = self.sources.iter().flat_map(|source| &source.folded.colliders);
-        Update { edits: colliders.cloned().map(Edit::Put).collect(), spawns: Some(self.spawns()), movers: Vec::new() }
+        let mut update = Update::default();
+        for source in &self.sources {
+            let edits = &mut update.places.entry(source.place).or_default().edits;
+            edits.extend(source.folded.colliders.iter().cloned().map(Edit::Put));
+            update.maps.extend(source.folded.mount.clone().map(|mount| (source.id, Some((source.place, mount)))));
+        }
+        update.places.iter_mut().for_each(|(&place, own)| own.spawns = Some(self.spawns(place)));
+        update
     }
 
     /// Each prop's node, and the transform from that to its shape.
@@ -290,14 +314,12 @@ impl Level {
         })
     }
 
-    /// Each platform's route, the part of its transform that does not move, and one of its colliders.
-    pub fn platforms(&self) -> Vec<(Route, DAffine3, Option<ColliderId>)> {
-        let folded = self.platforms.iter().map(|id| &self.sources[self.indices[id]].folded);
-        let platform = |it: &fold::Folded| {
-            it.platform
-                .as_ref()
-                .map(|platform| (platform.route.clone(), platform.rest, it.colliders.first().map(|it| it.id)))
+    /// Each platform's route, the part of its transform that does not move, its place and one of its colliders.
+    pub fn platforms(&self) -> Vec<(Route, DAffine3, PlaceId, Option<ColliderId>)> {
+        let platform = |Source { folded, place, .. }: &Source| {
+            let collider = folded.colliders.first().map(|collider| collider.id);
+            folded.platform.as_ref().map(|platform| (platform.route.clone(), platform.rest, *place, collider))
         };
-        folded.filter_map(platform).collect()
+        self.platforms.iter().filter_map(|id| platform(&self.sources[self.indices[id]])).collect()
     }
 }

@@ -11,6 +11,7 @@ use godot::classes::{CollisionObject3D, CsgShape3D, GridMap, PhysicsServer3D, St
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHasher};
 use std::hash::{Hash, Hasher};
+use surefoot_session::PlaceId;
 use surefoot_sim::level::{Collider, Edit};
 
 /// Reading a `GridMap`'s cells takes time, so a large one is read once in as many frames as it has of these.
@@ -59,7 +60,8 @@ pub struct Source {
     pub node: Gd<Node3D>,
     pub id: InstanceId,
     pub kind: Kind,
-    /// From the world, as it was when the node was first seen.
+    pub place: PlaceId,
+    /// As it was when the node was first seen.
     pub path: String,
     pub folded: Folded,
     /// The frame until which it is checked on every frame.
@@ -98,11 +100,12 @@ pub fn friction(node: &Gd<Node3D>) -> Option<f32> {
 }
 
 impl Source {
-    pub fn new(node: Gd<Node3D>, kind: Kind, path: String) -> Self {
+    pub fn new(node: Gd<Node3D>, kind: Kind, (place, path): (PlaceId, String)) -> Self {
         Self {
             id: node.instance_id(),
             node,
             kind,
+            place,
             path,
             folded: Folded::default(),
             restless_until: 0,

@@ -10,12 +10,15 @@ use environment::Patch;
 use godot::classes::{Camera3D, RenderingServer, Viewport, World3D};
 use godot::prelude::*;
 use lighting::Lighting;
+use surefoot_session::{Overrides, Session};
 use surefoot_sim::look::{Falloff, Look, Tonemap};
 
 /// Dropping it, or giving it the default look, leaves everything as Godot would draw it.
 #[derive(Default)]
 pub struct Presenter {
     pub look: Look,
+    /// Of the session, as `look` has it.
+    version: (u64, Option<Overrides>),
     hook: Option<Hook>,
     patch: Option<Patch>,
     lighting: Option<Lighting>,
@@ -30,6 +33,13 @@ fn cameras_in(world: &Gd<World3D>, viewport: &Gd<Viewport>) -> Vec<Gd<Camera3D>>
 }
 
 impl Presenter {
+    pub fn follow(&mut self, session: &Session) {
+        let (revision, overrides) = session.look_version();
+        if (self.version.0, self.version.1.as_ref()) != (revision, overrides) {
+            (self.look, self.version) = (session.look(), (revision, overrides.cloned()));
+        }
+    }
+
     /// Call before each frame, since the game may have changed its environment, compositor or lights.
     pub fn show(&mut self, viewport: &Gd<Viewport>) {
         let look = &self.look;

@@ -2,7 +2,8 @@ use super::in_editor;
 use super::loose::ScenesByName;
 use super::mover::{CharacterMover, eye_transform};
 use crate::avatars::Figure;
-use crate::convert::{alive, describe};
+use crate::convert::alive;
+use crate::report::{self, Code};
 use crate::world::Runtime;
 use godot::classes::DisplayServer;
 use godot::classes::node::InternalMode;
@@ -44,7 +45,7 @@ impl INode3D for SurefootAvatar {
             return this.set_process(false);
         }
         let Some(mover) = this.get_parent().and_then(|parent| parent.try_cast::<CharacterMover>().ok()) else {
-            tracing::error!("{} {NEEDS_MOVER}", describe(this.upcast_ref()));
+            report::on_node(this.upcast_ref(), Code::NodeMisplaced, NEEDS_MOVER);
             return this.set_process(false);
         };
         let Some(runtime) = this.bind_mut().runtime() else { return };
@@ -133,7 +134,7 @@ impl SurefootAvatar {
         let first = || self.worn.is_none().then(|| Some((scene(&Avatar::Default)?, Avatar::Default))).flatten();
         let ((title, loaded), avatar) = ready.or_else(first)?;
         let figure = loaded.and_then(|scene| Figure::new(&scene, title.clone())).or_else(|cause| {
-            tracing::warn!("{} cannot wear {title:?}, because {cause}", describe(&self.base()));
+            report::on_node(&self.base(), Code::AvatarUnusable, format!("cannot wear {title:?}, because {cause}"));
             scene(&Avatar::Default).ok_or(cause).and_then(|(title, loaded)| Figure::new(&loaded?, title))
         });
         (self.worn, self.is_reported) = (Some(avatar), false);
@@ -167,11 +168,11 @@ impl SurefootAvatar {
         if let Err(clip) = posed
             && !std::mem::replace(&mut this.bind_mut().is_reported, true)
         {
-            tracing::warn!(
-                "{} cannot play \"{clip}\", because its model {:?} has no skeleton or animation clips",
-                describe(mover),
+            let fault = format!(
+                "cannot play \"{clip}\", because its model {:?} has no skeleton or animation clips",
                 figure.title
             );
+            report::on_node(mover, Code::AvatarUnusable, fault);
         }
         this.bind_mut().figure = Some(figure);
     }

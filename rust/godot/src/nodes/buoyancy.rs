@@ -1,11 +1,14 @@
 use super::{in_editor, needs_world};
-use crate::convert::{affine, describe, dvec3, vector3};
+use crate::convert::{affine, dvec3, vector3};
 use crate::level::convex_hull;
+use crate::places::place_of;
+use crate::report::{self, Code};
 use crate::world::Runtime;
 use godot::classes::notify::NodeNotification;
 use godot::classes::{Engine, RigidBody3D};
 use godot::prelude::*;
 use std::rc::{Rc, Weak};
+use surefoot_session::{PlaceId, game::Viewer};
 use surefoot_sim::collision::Bounds;
 use surefoot_sim::water::Float;
 
@@ -19,6 +22,8 @@ const SETTLING_SECONDS: f64 = 0.5;
 #[class(tool, init, base = Node)]
 pub struct SurefootBuoyancy {
     runtime: Weak<Runtime>,
+    #[init(val = PlaceId::DEFAULT)]
+    place: PlaceId,
     /// The box around the body's shapes, their volume and their taper, once they have been read.
     bulk: Option<(Bounds, f64, f64)>,
     /// As a share of its weight, when it was last awake.
@@ -33,11 +38,12 @@ impl INode for SurefootBuoyancy {
         match what {
             NodeNotification::ENTER_TREE if !in_editor() => {
                 self.runtime = Runtime::above(&self.base()).as_ref().map(Rc::downgrade).unwrap_or_default();
+                self.place = place_of(&self.base());
                 self.refresh_shape();
             }
             NodeNotification::INTERNAL_PHYSICS_PROCESS => {
                 if let Err(cause) = self.float() {
-                    tracing::warn!("{} floats nothing, because {cause}", describe(&self.base()));
+                    report::on_node(&self.base(), Code::NodeIdle, format!("floats nothing, because {cause}"));
                     self.base_mut().set_physics_process_internal(false);
                 }
             }
@@ -100,8 +106,13 @@ impl SurefootBuoyancy {
         let (seconds, session) =
             (engine.get_time_scale() / f64::from(engine.get_physics_ticks_per_second()), runtime.session.borrow());
         let rules = &session.settings().floating;
-        let lift =
-            float.lift(session.place(), session.drawn_time(), body.get_gravity().length().into(), seconds, rules);
+        let lift = float.lift(
+            session.place_for(Viewer::Place(self.place)),
+            session.drawn_time(),
+            body.get_gravity().length().into(),
+            seconds,
+            rules,
+        );
         let share = lift.as_ref().map_or(0.0, |lift| lift.share);
         if seconds == 0.0 || (body.is_sleeping() && (share - self.lift).abs() <= rules.wake_threshold) {
             return Ok(());

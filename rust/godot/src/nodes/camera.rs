@@ -1,6 +1,7 @@
 use super::mover::{CharacterMover, eye_transform};
 use super::mover_link::SharedLink;
 use super::orbit::Orbit;
+use crate::report::{self, Code};
 use godot::classes::input::MouseMode;
 use godot::classes::node::InternalMode;
 use godot::classes::{AudioListener3D, Camera3D, ICamera3D, Input, InputEvent, InputEventMouseButton};
@@ -85,7 +86,7 @@ impl SurefootCamera {
     #[func(rename = _attach)]
     fn attach(&mut self) {
         let Some(mover) = self.base().get_parent().and_then(|parent| parent.try_cast::<CharacterMover>().ok()) else {
-            return tracing::error!("{} must be a child of a CharacterMover", crate::convert::describe(&self.base()));
+            return report::on_node(&self.base(), Code::NodeMisplaced, "must be a child of a CharacterMover");
         };
         let mount = Mount { camera: self.to_gd(), was_in_use: true };
         self.link.insert(mover.bind().link.clone()).borrow_mut().cameras.push(mount);

@@ -1,5 +1,5 @@
 use super::{in_editor, needs_world};
-use crate::convert::describe;
+use crate::report::{self, Code};
 use crate::world::Runtime;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
@@ -93,7 +93,7 @@ impl ConsoleCommand {
             access,
         });
         if let Err(cause) = added {
-            return tracing::error!("{} was not added: {cause}", describe(&self.base()));
+            return report::on_node(&self.base(), Code::NodeMisplaced, format!("was not added: {cause}"));
         }
         runtime.commands.borrow_mut().insert(name.clone(), self.to_gd());
         self.registered = Some((Rc::downgrade(&runtime), name));

@@ -2,6 +2,7 @@ use super::{in_editor, needs_world};
 use crate::convert::ancestor;
 use crate::files::has_console;
 use crate::level::Connection;
+use crate::report::{self, Code};
 use crate::world::{Runtime, SurefootWorld};
 use godot::classes::node::ProcessMode;
 use godot::classes::notify::NodeNotification;
@@ -27,7 +28,11 @@ static ORDERS: LazyLock<Mutex<Receiver<Order>>> = LazyLock::new(|| {
     let (lines, orders) = sync_channel(MAX_LINES_PER_FRAME);
     let signals = lines.clone();
     if let Err(cause) = ctrlc::set_handler(move || _ = signals.send(Order::Stop)) {
-        tracing::warn!("only `quit` will stop this server cleanly, because {cause}");
+        report::about(
+            "server",
+            Code::SignalsUnheard,
+            format!("a signal will not stop this server cleanly, because {cause}"),
+        );
     }
     std::thread::spawn(move || {
         let mut input = std::io::stdin().lock();
@@ -113,7 +118,7 @@ fn start(runtime: &Runtime, world: &Gd<SurefootWorld>) {
         (session.settings().server.clone(), session.server().is_some() && !session.is_hosting())
     };
     // A misspelt preset or password must not open a server that is laxer than was meant.
-    if is_offline && (runtime.has_bad_arguments() || runtime.host(prefs.port, &GString::from(&prefs.bind)) != Error::OK)
+    if is_offline && (runtime.is_unfit_to_serve() || runtime.host(prefs.port, &GString::from(&prefs.bind)) != Error::OK)
     {
         return world.get_tree().quit_ex().exit_code(1).done();
     }

@@ -1,5 +1,6 @@
 use super::mover_link::{Link, MAX_BUTTONS, SharedLink};
-use crate::convert::{describe, dvec3, vector3};
+use crate::convert::{dvec3, vector3};
+use crate::report;
 use glam::{DVec3, dvec2};
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
@@ -404,7 +405,7 @@ impl CharacterMover {
     }
 
     fn refuse(&self, what: &str, cause: &str, error: Error) -> Error {
-        tracing::error!("{what} on {} was refused: {cause}", describe(&self.base()));
+        report::refusal(what, Some(&self.base()), cause);
         error
     }
 

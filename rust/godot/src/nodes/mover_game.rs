@@ -1,12 +1,16 @@
 //! What a game's scripts ask of a mover, beyond moving it.
 
 use super::mover::CharacterMover;
-use crate::convert::{name_of, or_refuse, vector3};
+use crate::convert::{dvec3, vector3};
 use crate::game::SurefootHit;
+use crate::places::{Journey, place_of};
+use crate::report::or_refuse;
 use crate::world::Runtime;
 use glam::DQuat;
+use godot::global::Error;
 use godot::prelude::*;
 use surefoot_session::PawnId;
+use surefoot_sim::map::Spawn;
 
 #[godot_api(secondary)]
 impl CharacterMover {
@@ -15,7 +19,7 @@ impl CharacterMover {
     fn set_button(this: Gd<Self>, button: String, pressed: bool) {
         let link = this.bind().link.clone();
         let found = link.borrow().button(&button);
-        or_refuse(found, "set_button", name_of(&this)).inspect(|button| link.borrow_mut().press(*button, pressed));
+        or_refuse(found, "set_button", &this).inspect(|button| link.borrow_mut().press(*button, pressed));
     }
 
     /// Sets one of its `axes` until the next call. It travels in steps of 1/1024, up to two million either way.
@@ -26,8 +30,7 @@ impl CharacterMover {
             .borrow()
             .axis(&axis)
             .and_then(|index| if value.is_finite() { Ok(index) } else { Err("its value must be finite".into()) });
-        or_refuse(found, "set_axis", name_of(&this))
-            .inspect(|index| link.borrow_mut().requests.axes[*index] = Some(value));
+        or_refuse(found, "set_axis", &this).inspect(|index| link.borrow_mut().requests.axes[*index] = Some(value));
     }
 
     /// As the world's `cast_ray`, but it passes through this mover, and finds the others where its player saw them.
@@ -64,6 +67,41 @@ impl CharacterMover {
         ask(&this, "overlap_sphere", |runtime, pawn| runtime.overlap(center, radius, mask, Some(pawn)))
     }
 
+    /// Takes it, with its player and what is attached to it, to a global position in a place, or without one to a spawn point
+    /// there. "main" is the default place. In a tick, that happens as the tick ends, and a client does nothing.
+    #[func(gd_self)]
+    fn travel(
+        this: Gd<Self>,
+        place: String,
+        #[opt(default = Vector3::INF)] position: Vector3,
+        #[opt(default = 0.0)] yaw: f64,
+    ) -> Error {
+        let link = this.bind().link.clone();
+        if link.borrow().on_client && link.borrow().in_turn {
+            // The same script does it on the server.
+            return Error::ERR_UNAUTHORIZED;
+        }
+        let is_planned = ask(&this, "travel", |runtime, pawn| {
+            runtime.session.borrow().server().ok_or("only the server can send a mover to a place")?;
+            runtime.check_place_name(&place)?;
+            let local = link.borrow().world_to_global.inverse().transform_point3(dvec3(position));
+            runtime.plan(Journey::Pawn(
+                pawn,
+                place,
+                (position != Vector3::INF).then_some(Spawn { position: local, yaw }),
+            ));
+            runtime.catch_up();
+            Ok(true)
+        });
+        if is_planned { Error::OK } else { Error::FAILED }
+    }
+
+    /// The name of the place that it is in.
+    #[func(gd_self)]
+    fn get_place(this: Gd<Self>) -> String {
+        Runtime::above(this.upcast_ref()).map(|it| it.name_of_place(place_of(this.upcast_ref()))).unwrap_or_default()
+    }
+
     /// The global direction in which it aims.
     #[func]
     fn get_aim_direction(&self) -> Vector3 {
@@ -98,5 +136,5 @@ fn ask<T: Default>(
         .and_then(|runtime| Some((runtime, runtime.game.id_of(mover.instance_id_unchecked())?.as_pawn()?)));
     let answer =
         found.ok_or("it is not simulated or shown by a world".into()).and_then(|(runtime, pawn)| query(runtime, pawn));
-    or_refuse(answer, call, name_of(mover)).unwrap_or_default()
+    or_refuse(answer, call, mover).unwrap_or_default()
 }

@@ -1,5 +1,6 @@
 use super::{in_editor, needs_world};
-use crate::convert::{describe, variant};
+use crate::convert::variant;
+use crate::report::{self, Code};
 use crate::world::Runtime;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
@@ -144,7 +145,7 @@ impl ConsolePreference {
         let Some(runtime) = Runtime::above(&self.base()) else { return };
         let result = self.declaration().and_then(|declaration| runtime.session.borrow_mut().declare(declaration));
         if let Err(cause) = result {
-            return tracing::error!("{} was not declared: {cause}", describe(&self.base()));
+            return report::on_node(&self.base(), Code::NodeMisplaced, format!("was not declared: {cause}"));
         }
         runtime.preferences.borrow_mut().insert(self.preference.to_string(), self.to_gd());
         self.runtime = Rc::downgrade(&runtime);

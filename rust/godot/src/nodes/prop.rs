@@ -1,5 +1,6 @@
 use super::needs_world;
-use crate::convert::{affine, ancestor, describe, dvec3, vector3};
+use crate::convert::{affine, ancestor, dvec3, vector3};
+use crate::report::{self, Code};
 use crate::world::{Runtime, SurefootWorld};
 use glam::{DMat3, Vec3};
 use godot::classes::node::PhysicsInterpolationMode;
@@ -170,7 +171,11 @@ impl SurefootProp {
         if changed == Some(true) {
             return Error::OK;
         }
-        tracing::error!("{} was not changed: it is not simulated here, or a number is not finite", describe(this));
+        report::on_node(
+            this.upcast_ref(),
+            Code::CallRefused,
+            "was not changed: it is not simulated here, or a number is not finite",
+        );
         Error::ERR_UNAUTHORIZED
     }
 }

@@ -1,9 +1,10 @@
 use super::map::SurefootMap;
 use super::{in_editor, needs_world};
-use crate::convert::{self, describe};
+use crate::convert::{self};
 use crate::level::Connection;
 use crate::listings::{self, is_kept_in_scenes};
 use crate::look::Presenter;
+use crate::report::{self, Code};
 use crate::world::{Runtime, new_session};
 use godot::classes::RenderingServer;
 use godot::classes::notify::NodeNotification;
@@ -185,7 +186,11 @@ impl WorldSettings {
             if let Some(Err(cause)) =
                 entry.layer(Layer::Scene).map(|it| session.set_preference(&entry.declaration.name, it.clone(), layer))
             {
-                tracing::warn!("{}: {cause}", describe(&self.base()));
+                report::on_node(
+                    &self.base(),
+                    Code::SettingSkipped,
+                    format!("has a value that was passed over: {cause}"),
+                );
             }
         }
     }
@@ -215,7 +220,7 @@ impl WorldSettings {
         if std::mem::replace(&mut self.preview.1, version) != version {
             let mut scratch = new_session();
             self.copy_values(&mut scratch, Layer::Scene);
-            map.inspect(|map| scratch.set_map("", &map.bind().loaded_path, &map.bind().settings));
+            map.inspect(|map| scratch.set_map("", &map.bind().loaded_path, &map.bind().settings()));
             self.preview.0.look = scratch.look();
         }
         self.base().get_viewport().into_iter().for_each(|viewport| self.preview.0.show(&viewport));

@@ -2,6 +2,7 @@
 
 use super::in_editor;
 use crate::convert::vec3;
+use crate::report::{self, Code};
 use glam::{DAffine3, Quat, Vec3};
 use godot::classes::node::InternalMode;
 use godot::classes::{BoxShape3D, CapsuleShape3D, MeshInstance3D, Shape3D, SphereShape3D};
@@ -28,7 +29,7 @@ pub fn volume(
     reported: &std::cell::Cell<bool>,
 ) -> Option<Volume> {
     let Some(solid) = solid(shape) else {
-        (!reported.replace(true)).then(|| tracing::error!("{} {NEEDS_SHAPE}", crate::convert::describe(node)));
+        (!reported.replace(true)).then(|| report::on_node(node, Code::NodeMisplaced, NEEDS_SHAPE));
         return None;
     };
     let volume =

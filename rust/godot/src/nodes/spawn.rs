@@ -3,7 +3,7 @@ use godot::prelude::*;
 
 /// Where players appear, facing its -Z. A player takes the first one in the tree that no pawn stands on.
 #[derive(GodotClass)]
-#[class(init, base = Marker3D)]
+#[class(tool, init, base = Marker3D)]
 pub struct SurefootSpawn {
     base: Base<Marker3D>,
 }

@@ -82,8 +82,9 @@ impl SurefootSpectator {
     /// Goes on to the next mover, or after the last one to flying.
     #[func]
     fn follow_next(&mut self) {
-        let movers: Vec<_> =
+        let mut movers: Vec<_> =
             Runtime::above(&self.base()).map(|runtime| runtime.movers.borrow().nodes().collect()).unwrap_or_default();
+        movers.retain(|mover| mover.get_world_3d() == self.base().get_world_3d());
         let current = self.get_target().and_then(|target| movers.iter().position(|mover| *mover == target));
         self.followed = movers.get(current.map_or(0, |index| index + 1)).cloned();
     }

@@ -1,6 +1,7 @@
 use super::loose::MaterialsByName;
 use super::water_material::WaterMaterial;
 use crate::convert::vec3;
+use crate::report::{self, Code};
 use crate::world::Runtime;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
@@ -70,7 +71,13 @@ impl SurefootMaterial {
     /// Its launch is still in the node's axes.
     pub fn surface(&self) -> Surface {
         let grip = Some(self.grip).filter(|grip| *grip >= 0.0 || grip.is_nan());
-        let warn = |cause: &_| tracing::warn!("a SurefootMaterial is solid rather than water, because {cause}");
+        let warn = |cause: &_| {
+            report::about(
+                &self.base().get_path().to_string(),
+                Code::NodeIdle,
+                format!("a SurefootMaterial is solid rather than water, because {cause}"),
+            )
+        };
         let water =
             self.water.as_ref().and_then(|water| water.bind().spec.resolve().inspect_err(warn).ok()).map(Into::into);
         Surface {
@@ -86,7 +93,7 @@ impl SurefootMaterial {
 /// Gives a `SurefootMaterial` to all collision in and below its parent: a shape, a body, a CSG root, a `GridMap` or a
 /// whole imported scene. The nearest one wins.
 #[derive(GodotClass)]
-#[class(init, base = Node)]
+#[class(tool, init, base = Node)]
 pub struct SurefootSurface {
     /// For everything that `by_name` does not name.
     #[export]

@@ -1,7 +1,8 @@
 use super::mover::CharacterMover;
 use super::mover_link::SharedLink;
-use crate::convert::{alive, given, or_refuse};
+use crate::convert::{alive, given};
 use crate::game::Act;
+use crate::report::{self, Code};
 use crate::world::Runtime;
 use godot::prelude::*;
 use std::cell::Cell;
@@ -73,7 +74,7 @@ impl SurefootTick {
                 .runtime
                 .upgrade()
                 .zip(self.get_mover())
-                .inspect(|(runtime, mover)| runtime.game.report_once(mover, cause))
+                .inspect(|(runtime, mover)| runtime.game.report_once(mover, Code::CallRefused, cause))
         };
         found.inspect_err(report).ok()
     }
@@ -85,13 +86,9 @@ impl SurefootTick {
             .as_ref()
             .filter(|_| !act.is_over.get())
             .ok_or("its tick is over. Do not keep it, or await in a _tick".to_string());
-        let source = || {
-            runtime
-                .as_ref()
-                .and_then(|it| it.game.node(act.source.get()))
-                .map_or("a tick".into(), |node| crate::convert::describe(&node))
-        };
-        or_refuse(current.and_then(|runtime| work(runtime, &act)), call, source)
+        let result = current.and_then(|runtime| work(runtime, &act));
+        let source = || runtime.as_ref().and_then(|it| it.game.node(act.source.get()));
+        result.inspect_err(|cause| report::refusal(call, source().as_ref().map(Gd::upcast_ref), cause)).ok()
     }
 }
 

@@ -1,14 +1,17 @@
 use super::needs_world;
 use crate::convert::{affine, dvec3, vector3};
+use crate::places::place_of;
 use crate::world::Runtime;
 use glam::{DAffine3, DVec3};
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use std::rc::{Rc, Weak};
+use surefoot_session::PlaceId;
+use surefoot_session::game::Viewer;
 use surefoot_sim::collision::Place;
 use surefoot_sim::water::{Swell, WaterBody};
 
-/// All the water of its world: every `WaterVolume`, and all collision and map brushes under a water material. Positions
+/// All the water of the place that it is in: every `WaterVolume`, and all collision and map brushes under a water material. Positions
 /// are global. Its answers are for the waves as they are drawn on this frame.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
@@ -19,6 +22,8 @@ pub struct WaterField {
     #[init(val = true)]
     draw_water: bool,
     runtime: Weak<Runtime>,
+    #[init(val = PlaceId::DEFAULT)]
+    place: PlaceId,
     base: Base<Node3D>,
 }
 
@@ -28,10 +33,13 @@ impl INode3D for WaterField {
         match what {
             Node3DNotification::ENTER_TREE => {
                 self.runtime = Runtime::above(&self.base()).as_ref().map(Rc::downgrade).unwrap_or_default();
+                self.place = place_of(&self.base());
                 self.set_draw_water(self.draw_water);
             }
             Node3DNotification::EXIT_TREE => {
-                std::mem::take(&mut self.runtime).upgrade().inspect(|it| it.waters.borrow_mut().is_hidden = false);
+                std::mem::take(&mut self.runtime)
+                    .upgrade()
+                    .inspect(|it| _ = it.waters.borrow_mut().hidden.remove(&self.place));
             }
             _ => {}
         }
@@ -74,7 +82,14 @@ impl WaterField {
     #[func]
     fn set_draw_water(&mut self, draws: bool) {
         self.draw_water = draws;
-        self.runtime.upgrade().inspect(|runtime| runtime.waters.borrow_mut().is_hidden = !draws);
+        if let Some(runtime) = self.runtime.upgrade() {
+            let hidden = &mut runtime.waters.borrow_mut().hidden;
+            if draws {
+                hidden.remove(&self.place)
+            } else {
+                hidden.insert(self.place)
+            };
+        }
     }
 
     fn ask<T>(
@@ -88,7 +103,8 @@ impl WaterField {
         }
         let to_global = affine(runtime.world()?.get_global_transform());
         let (point, session) = (to_global.inverse().transform_point3(dvec3(position)), runtime.session.borrow());
-        let (body, swell) = session.water_at(Some(point).filter(|point| point.is_finite())?)?;
-        Some(answer((session.place(), body), swell, point, &to_global))
+        let place = session.place_for(Viewer::Place(this.bind().place));
+        let (body, swell) = place.water_at(Some(point).filter(|point| point.is_finite())?, session.drawn_time())?;
+        Some(answer((place, body), swell, point, &to_global))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::transport::Role;
 use super::{Runtime, SurefootWorld, enet};
-use crate::convert::describe;
+use crate::report::{self, Code};
 use godot::classes::{ENetMultiplayerPeer, OfflineMultiplayerPeer};
 use godot::global::Error;
 use godot::prelude::*;
@@ -65,7 +65,6 @@ impl Runtime {
         self.session.borrow_mut().leave();
         self.transport.borrow_mut().flush(&self.session, 0.0);
         if was_client {
-            self.install(self.level.borrow().everything());
             self.setup.borrow_mut().forget_map();
         }
     }
@@ -100,7 +99,7 @@ impl Runtime {
         };
         self.catch_up();
         let Err((error, cause)) = result else { return Error::OK };
-        tracing::error!("{} cannot {what}: {cause}", describe(&world));
+        report::on_node(&world, Code::NetworkUnavailable, format!("cannot {what}: {cause}"));
         error
     }
 

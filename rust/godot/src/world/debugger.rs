@@ -20,6 +20,11 @@ pub fn send(message: &str, arguments: &VarArray) {
     }
 }
 
+/// Those in the tree, oldest first.
+pub fn worlds() -> Vec<Rc<Runtime>> {
+    WORLDS.with_borrow(|worlds| worlds.iter().filter_map(Weak::upgrade).collect())
+}
+
 fn newest() -> Option<Rc<Runtime>> {
     WORLDS.with_borrow(|worlds| worlds.last()?.upgrade())
 }
@@ -67,7 +72,10 @@ fn receive(arguments: &[&Variant]) -> bool {
             let role = if session.is_hosting() { "host" } else { session.client().map_or("offline", |_| "client") };
             let title =
                 format!("{} ({role}, process {})", session.settings().client.name, Os::singleton().get_process_id());
-            send("preferences", &varray![title, &listings::preferences(&session)]);
+            send(
+                "preferences",
+                &varray![title, &listings::preferences(&session), &listings::diagnostics(&runtime.diagnostics)],
+            );
         }
         _ => return false,
     }

@@ -2,13 +2,15 @@
 
 use super::{Runtime, debugger};
 use crate::convert::variant;
+use crate::places::Journey;
 use crate::signals::emit;
 use godot::prelude::*;
+use surefoot_session::game::{EntityId, Viewer};
 use surefoot_session::{Event, PawnId};
 use surefoot_sim::mover::Cue;
 
 impl Runtime {
-    pub(super) fn emit(&self, signal: &str, arguments: &[Variant]) {
+    pub fn emit(&self, signal: &str, arguments: &[Variant]) {
         self.world().into_iter().for_each(|world| emit(&world, signal, arguments));
     }
 
@@ -21,11 +23,12 @@ impl Runtime {
 
     fn emit_on_mover(&self, pawn: PawnId, signal: &str, arguments: &[Variant]) {
         let mover = self.movers.borrow().node(pawn);
-        mover.into_iter().for_each(|mover| emit(&mover, signal, arguments));
+        let place = self.session.borrow().place_of(EntityId::of(pawn));
+        mover.zip(place).into_iter().for_each(|(mover, place)| self.within(place, || emit(&mover, signal, arguments)));
     }
 
     /// Also takes the events that its handlers cause, up to a limit, so that two handlers cannot hang a frame.
-    pub(super) fn dispatch_events(&self) {
+    pub fn dispatch_events(&self) {
         const MAX_ROUNDS: usize = 16;
         for _ in 0..MAX_ROUNDS {
             let (changed, events): (Vec<_>, Vec<_>) = {
@@ -36,9 +39,11 @@ impl Runtime {
                     .collect();
                 (changed, std::iter::from_fn(|| session.poll_event()).collect())
             };
-            if changed.is_empty() && events.is_empty() {
+            let diagnostics: Vec<_> = std::iter::from_fn(|| self.diagnostics.poll()).collect();
+            if changed.is_empty() && events.is_empty() && diagnostics.is_empty() {
                 return;
             }
+            diagnostics.iter().for_each(|it| self.emit("diagnosed", &[crate::listings::diagnostic(it).to_variant()]));
             for arguments in changed {
                 let own = self.preferences.borrow().get(&arguments[0].to_string()).cloned();
                 own.into_iter().for_each(|it| emit(&it, "changed", &arguments[1..]));
@@ -92,7 +97,7 @@ impl Runtime {
             }
             Event::Cue(pawn, Cue::Crushed) => self.emit_on_mover(pawn, "crushed", &[]),
             Event::Cue(pawn, Cue::Footstep(tag)) => {
-                let tag = self.session.borrow().place().tag(tag).to_variant();
+                let tag = self.session.borrow().place_for(Viewer::Pawn(pawn)).tag(tag).to_variant();
                 self.emit_on_mover(pawn, "footstep", &[tag]);
             }
             Event::Command { name, arguments, player } => {
@@ -105,6 +110,29 @@ impl Runtime {
             Event::Notice(text) => self.notify(&text),
             Event::Respawned(pawn) => self.respawn(pawn),
             Event::LoadMap(path) => self.load_map(&path),
+            Event::TravelWanted(player, name) => self.plan(Journey::Player(player, name)),
+            Event::Travelled(pawn) => {
+                self.house_mover(pawn);
+                self.follow_places();
+                let (mover, place) =
+                    (self.movers.borrow().node(pawn), self.session.borrow().place_of(EntityId::of(pawn)));
+                if let Some((mover, place)) = mover.zip(place) {
+                    self.within(place, || {
+                        self.emit("mover_travelled", &[mover.to_variant(), self.name_of_place(place).to_variant()])
+                    });
+                }
+            }
+            Event::PlaceClosed(place) => {
+                self.follow_places();
+                self.close_stage(place);
+            }
+            Event::Entered => self.follow_places(),
+            Event::Reverted(place) => self.restore_authored(place),
+            Event::VersionSaved(id, number) => self
+                .map_node(id)
+                .into_iter()
+                .for_each(|node| emit(&node, "version_saved", &[(number as i64).to_variant()])),
+            Event::Publish(player) => self.publishing.borrow_mut().wanted.push(player),
             Event::Drop(player) if self.session.borrow().server().is_some_and(|it| it.has_dismissed(player)) => {
                 self.transport.borrow_mut().dismiss(player)
             }
@@ -115,6 +143,7 @@ impl Runtime {
             Event::Ended(reason) => {
                 self.close_connection();
                 self.dispatch_events();
+                self.follow_places();
                 self.emit("disconnected", &[reason.to_variant()]);
             }
         }

@@ -1,15 +1,16 @@
 //! The world's methods for entities, effects and queries.
 
 use super::{Runtime, SurefootWorld};
-use crate::convert::{given, name_of, or_refuse};
+use crate::convert::given;
 use crate::game::SurefootHit;
+use crate::report::or_refuse;
 use godot::global::Error;
 use godot::prelude::*;
 use surefoot_session::game::EntityId;
 
 fn run<T>(world: &Gd<SurefootWorld>, call: &str, work: impl FnOnce(&Runtime) -> Result<T, String>) -> Option<T> {
     let runtime = world.bind().runtime.clone();
-    or_refuse(work(&runtime), call, name_of(world))
+    or_refuse(work(&runtime), call, world)
 }
 
 /// As `run`, for a call that is about `node`, and that names it if it fails.
@@ -22,8 +23,8 @@ fn change(
     let runtime = world.bind().runtime.clone();
     runtime.catch_up_with_arrivals();
     let done = match given(&node) {
-        Ok(node) => or_refuse(work(&runtime, node), call, name_of(node)),
-        Err(cause) => or_refuse(Err(cause), call, name_of(world)),
+        Ok(node) => or_refuse(work(&runtime, node), call, node),
+        Err(cause) => or_refuse(Err(cause), call, world),
     };
     done.map_or(Error::FAILED, |()| Error::OK)
 }

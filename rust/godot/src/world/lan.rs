@@ -1,5 +1,6 @@
 //! The sockets for finding games on the local network.
 
+use crate::report::{self, Code};
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
 use std::io;
@@ -57,7 +58,13 @@ impl Lan {
         if !session.is_hosting() || !session.settings().server.lan {
             return self.answering = None;
         }
-        let warn = |cause: &io::Error| tracing::warn!("this game is not shown on the local network: {cause}");
+        let warn = |cause: &io::Error| {
+            report::about(
+                "server.lan",
+                Code::NetworkUnavailable,
+                format!("this game is not shown on the local network: {cause}"),
+            )
+        };
         if let Some(socket) = self.answering.get_or_insert_with(|| open(&listening().0, PORTS).inspect_err(warn).ok()) {
             receive(socket, |question, sender| {
                 discovery::answer(question, &game(), session, listening().1)

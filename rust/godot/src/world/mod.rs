@@ -9,6 +9,7 @@ mod game_api;
 mod lan;
 mod movers;
 mod node;
+mod places_api;
 mod props;
 mod requests;
 mod runtime;

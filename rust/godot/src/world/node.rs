@@ -1,10 +1,12 @@
 use super::Runtime;
 use super::driver::SurefootDriver;
-use crate::convert::{describe, variant};
+use crate::convert::variant;
 use crate::level::IGNORE_GROUP;
 use crate::listings;
 use crate::nodes::loose::Scenes;
 use crate::nodes::mover::CharacterMover;
+use crate::places::Holders;
+use crate::report;
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::global::Error;
@@ -54,9 +56,9 @@ pub struct SurefootWorld {
     /// Preferences and commands that people cannot see at all. `*` stands for any text.
     #[export]
     pub(super) hidden: PackedStringArray,
-    /// Where the `map` command looks.
+    /// Where the `map` command looks, and whose maps `publish` pins.
     #[export(dir)]
-    pub(super) maps_folder: GString,
+    pub maps_folder: GString,
 
     pub(super) runtime: Rc<Runtime>,
     base: Base<Node3D>,
@@ -87,19 +89,14 @@ impl INode3D for SurefootWorld {
         let runtime = self.runtime.clone();
         match what {
             Node3DNotification::ENTER_TREE => {
-                if runtime.holder().is_none() {
-                    let mut holder = Node3D::new_alloc();
-                    holder.set_name("Players");
-                    runtime.holder.set(Some(holder.instance_id()));
-                    let mut scenery = Node3D::new_alloc();
+                if runtime.scenery().is_none() {
+                    let (holders, mut scenery) = (Holders::new(), Node3D::new_alloc());
                     scenery.set_name("Scenery");
                     scenery.add_to_group(IGNORE_GROUP);
                     runtime.scenery.set(Some(scenery.instance_id()));
-                    let mut entities = Node3D::new_alloc();
-                    entities.set_name("Entities");
-                    runtime.entity_holder.set(Some(entities.instance_id()));
-                    for child in [holder, scenery, entities, SurefootDriver::new(&runtime).upcast()] {
-                        self.base_mut().add_child_ex(&child).internal(InternalMode::FRONT).done();
+                    runtime.places.holders.replace(Some(holders.clone()));
+                    for child in holders.all().into_iter().chain(&[scenery, SurefootDriver::new(&runtime).upcast()]) {
+                        self.base_mut().add_child_ex(child).internal(InternalMode::FRONT).done();
                     }
                 }
                 runtime.enter_tree(&self.base());
@@ -147,6 +144,34 @@ impl SurefootWorld {
     /// On a client: joining failed or the session ended, for a reason in plain words. The world is offline again.
     #[signal]
     fn disconnected(reason: GString);
+
+    /// A place other than "main" has been loaded on this machine, or loaded again because its scene was saved.
+    #[signal]
+    fn place_loaded(place: GString);
+
+    /// It has gone from this machine, with all that was in it.
+    #[signal]
+    fn place_unloaded(place: GString);
+
+    /// This machine now shows another place.
+    #[signal]
+    fn place_entered(place: GString);
+
+    /// On the server: a mover has arrived in another place.
+    #[signal]
+    fn mover_travelled(mover: Gd<CharacterMover>, place: GString);
+
+    /// On the server, and for the players who are there: a place's authored objects are as they started.
+    #[signal]
+    fn reverted(place: GString);
+
+    /// On the server: `publish` has finished.
+    #[signal]
+    fn published(number: i64);
+
+    /// Something is new on the list that `get_diagnostics` gives.
+    #[signal]
+    fn diagnosed(diagnostic: VarDictionary);
 
     /// Starts an ENet server on a UDP port, on every interface unless `bind_address` names one. Play goes on as it was.
     #[func(gd_self)]
@@ -196,7 +221,7 @@ impl SurefootWorld {
             _ => Err(format!("it takes from 0 to {MAX_STEP_TICKS} ticks")),
         };
         if let Err(cause) = refusal {
-            tracing::error!("step on {} was refused: {cause}", describe(&this));
+            report::refusal("step", Some(this.upcast_ref()), cause);
         }
     }
 
@@ -317,12 +342,12 @@ impl SurefootWorld {
     }
 }
 
-fn runtime(world: &Gd<SurefootWorld>) -> Rc<Runtime> {
+pub(super) fn runtime(world: &Gd<SurefootWorld>) -> Rc<Runtime> {
     world.bind().runtime.clone()
 }
 
 /// The runtime, having taken in what scripts have done to the scene and the connection.
-fn current(world: &Gd<SurefootWorld>) -> Rc<Runtime> {
+pub(super) fn current(world: &Gd<SurefootWorld>) -> Rc<Runtime> {
     let runtime = runtime(world);
     runtime.catch_up();
     runtime

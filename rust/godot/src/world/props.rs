@@ -1,9 +1,10 @@
 //! Which node stands for which prop, and moving those nodes.
 
 use super::Runtime;
-use crate::convert::{affine, alive, describe, has_same_scale, transform};
+use crate::convert::{affine, alive, has_same_scale, transform};
 use crate::nodes::prop::SurefootProp;
 use crate::nodes::stand_in;
+use crate::report::{self, Code};
 use glam::DAffine3;
 use godot::classes::{CollisionObject3D, PhysicsServer3D};
 use godot::prelude::*;
@@ -49,15 +50,23 @@ impl Runtime {
     }
 
     pub(super) fn match_props(&self) {
-        let version = (self.session.borrow().place().prop_digest(), self.level.borrow().prop_changes);
-        let Some(mut scenery) = self.scenery().filter(|_| version != self.props.borrow().version) else { return };
+        let digest = self.session.borrow().places().fold(0, |digest, (_, place)| digest ^ place.prop_digest());
+        let version = (digest, self.level.borrow().prop_changes);
+        if version == self.props.borrow().version {
+            return;
+        }
         let (mut old, mut new) = (self.props.take(), Props { version, ..Props::default() });
         let mut own: FxHashMap<_, _> =
             self.level.borrow().props().filter(|(_, (node, _))| node.is_instance_valid()).collect();
-        let colliders: Vec<_> = self.session.borrow().place().props().cloned().collect();
+        let colliders: Vec<_> = self
+            .session
+            .borrow()
+            .places()
+            .flat_map(|(id, place)| place.props().map(move |prop| (id, prop.clone())))
+            .collect();
         old.concealed.into_iter().filter(Gd::is_instance_valid).for_each(|node| conceal(node, false));
         let mut arrivals = Vec::new();
-        for collider in colliders {
+        for (place, collider) in colliders {
             let (own, digest) = (own.remove(&collider.id), Some(collider.digest()));
             let is_current =
                 |old: &Shown| own.as_ref().map_or(old.stands_in_for == digest, |(node, _)| *node == old.node);
@@ -71,8 +80,9 @@ impl Runtime {
                 }
                 (None, Some(kept)) => kept,
                 (None, None) => {
+                    let Some(mut holders) = self.holders(place) else { continue };
                     let (node, offset) = stand_in::of(&collider);
-                    scenery.add_child(&node);
+                    holders.stand_ins.add_child(&node);
                     Shown { node: Gd::<SurefootProp>::upcast(node), offset, stands_in_for: digest, placed: None }
                 }
             };
@@ -108,9 +118,10 @@ impl Runtime {
             let shape =
                 affine(world.get_global_transform()).inverse() * affine(node.get_global_transform()) * offset.inverse();
             if !self.session.borrow_mut().change_prop(id, PropChange::Teleport(Pose::of(&shape))) {
-                tracing::error!(
-                    "{} was put back: it is simulated elsewhere, or its transform is not finite",
-                    describe(node)
+                report::on_node(
+                    node,
+                    Code::CallRefused,
+                    "was put back: it is simulated elsewhere, or its transform is not finite",
                 );
             }
         }

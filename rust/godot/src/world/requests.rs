@@ -1,8 +1,9 @@
 //! Passes on what scripts have asked of their movers.
 
 use super::movers::{Bound, Movers};
-use crate::convert::{affine, describe, dvec3, yaw_of};
+use crate::convert::{affine, dvec3, yaw_of};
 use crate::nodes::mover_link::Requests;
+use crate::report::{self, Code};
 use glam::DAffine3;
 use surefoot_session::{Controls, PawnId, Session};
 use surefoot_sim::mover::Angle;
@@ -57,7 +58,11 @@ impl Bound {
             })
             && session.server().is_some()
         {
-            tracing::error!("{} was put back: its position must be finite and in the world", describe(&self.node));
+            report::on_node(
+                &self.node,
+                Code::CallRefused,
+                "was put back: its position must be finite and in the world",
+            );
         }
         if velocity.is_some() || frozen.is_some() || noclip.is_some() || speed_scale.is_some() {
             session.change_state(pawn, |state| {

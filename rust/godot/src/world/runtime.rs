@@ -17,9 +17,11 @@ use crate::devices::{Reading, Rebinding};
 use crate::game::Game;
 use crate::level::{Changes, Connection, Level, Poll, Update};
 use crate::look::Presenter;
+use crate::maps::{Maps, Publishing};
 use crate::nodes::command::ConsoleCommand;
 use crate::nodes::preference::ConsolePreference;
 use crate::nodes::settings::WorldSettings;
+use crate::places::Places;
 use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 use std::cell::{Cell, RefCell};
@@ -27,20 +29,22 @@ use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 use std::time::Instant;
 use surefoot_session::avatars::Avatar;
+use surefoot_session::game::Viewer;
 use surefoot_session::limits::MAX_CATCH_UP_SECONDS;
-use surefoot_session::{Overrides, PlaceId, PlayerId, Reply, Session};
+use surefoot_session::{Diagnostics, PlayerId, Reply, Session};
 use surefoot_sim::level::Motion;
 
 pub struct Runtime {
-    pub(super) world: InstanceId,
+    pub world: InstanceId,
     pub weak: Weak<Runtime>,
     pub game: Game,
     pub wardrobe: RefCell<Wardrobe>,
-    /// The node that spawned entities go below.
-    pub(super) entity_holder: Cell<Option<InstanceId>>,
-    /// The node that spawned players go below.
-    pub(super) holder: Cell<Option<InstanceId>>,
-    /// The node that water and stand-ins for props go below.
+    pub places: Places,
+    pub maps: RefCell<Maps>,
+    pub publishing: RefCell<Publishing>,
+    /// The session's, for use while that is borrowed.
+    pub diagnostics: Diagnostics,
+    /// The node that the water and effects of the place that is shown go below.
     pub(super) scenery: Cell<Option<InstanceId>>,
     pub session: Rc<RefCell<Session>>,
     pub changes: Changes,
@@ -51,8 +55,7 @@ pub struct Runtime {
     rebinding: RefCell<Rebinding>,
     pub movers: RefCell<Movers>,
     pub(super) props: RefCell<Props>,
-    /// What shows the look, and the revision and overrides that its look is from.
-    look: RefCell<(Presenter, u64, Option<Overrides>)>,
+    look: RefCell<Presenter>,
     pub waters: RefCell<Waters>,
     /// Hears that a frame is about to be drawn.
     drawing: RefCell<Option<Connection>>,
@@ -71,13 +74,16 @@ pub struct Runtime {
 
 impl Runtime {
     pub(super) fn new(world: InstanceId) -> Rc<Self> {
+        let session = new_session();
         Rc::new_cyclic(|weak| Self {
             world,
             weak: weak.clone(),
             game: Game::default(),
             wardrobe: RefCell::default(),
-            entity_holder: Cell::new(None),
-            holder: Cell::new(None),
+            places: Places::default(),
+            maps: RefCell::default(),
+            publishing: RefCell::default(),
+            diagnostics: session.diagnostics().clone(),
             scenery: Cell::new(None),
             props: RefCell::default(),
             waters: RefCell::default(),
@@ -86,7 +92,7 @@ impl Runtime {
             lan: RefCell::default(),
             visibility: Cell::default(),
             quitting: RefCell::default(),
-            session: Rc::new(new_session().into()),
+            session: Rc::new(session.into()),
             changes: Changes::default(),
             commands: RefCell::default(),
             preferences: RefCell::default(),
@@ -112,14 +118,6 @@ impl Runtime {
         Gd::<SurefootWorld>::try_from_instance_id(self.world)
             .ok()
             .filter(|world| world.is_inside_tree() && world.is_node_ready())
-    }
-
-    pub(super) fn holder(&self) -> Option<Gd<Node3D>> {
-        Gd::try_from_instance_id(self.holder.get()?).ok()
-    }
-
-    pub fn entity_holder(&self) -> Option<Gd<Node3D>> {
-        Gd::try_from_instance_id(self.entity_holder.get()?).ok()
     }
 
     pub fn scenery(&self) -> Option<Gd<Node3D>> {
@@ -152,6 +150,7 @@ impl Runtime {
         self.look.take();
         self.leave_legacy();
         self.save(true);
+        self.exchange_versions();
         self.rebinding.borrow_mut().undo();
         self.changes.stop_listening();
         // A host says nothing: its clients find the world that takes this one's place, such as the next scene's.
@@ -192,39 +191,56 @@ impl Runtime {
         self.exclusively(|_| self.dispatch_events());
     }
 
+    /// Likewise for edits of maps, which are also drawn and sent to the disk.
+    pub fn announce_edits(&self) {
+        self.exclusively(|_| {
+            self.exchange_versions();
+            self.dispatch_events();
+            self.draw_maps();
+        });
+    }
+
     fn take_in(&self, world: &Gd<SurefootWorld>, poll: Poll) {
         if poll != Poll::Not {
             self.follow_prop_nodes();
+            self.tend_places(&world.clone().upcast());
         }
-        self.follow_level(world, poll);
+        self.take_in_level(poll);
         self.follow_connection(world);
+        self.follow_publication();
+        self.exchange_versions();
         self.dispatch_events();
-        // A map that the command line or the server has just named is in place before anybody spawns.
+        self.follow_places();
+        // A map that the command line has just named is in place before anybody spawns.
         if self.changes.has_flagged() {
-            self.follow_level(world, Poll::Not);
+            self.take_in_level(Poll::Not);
         }
         self.settle_pawns();
+        self.make_journeys();
+        self.follow_publishing();
         self.match_props();
         self.dispatch_events();
+        self.draw_maps();
         self.settle_entities();
     }
 
-    fn follow_level(&self, world: &Gd<SurefootWorld>, poll: Poll) {
-        if world.is_instance_valid() && world.is_inside_tree() {
+    pub fn take_in_level(&self, poll: Poll) {
+        if let Some(world) = self.world() {
             let update = self.level.borrow_mut().update(&world.clone().upcast(), &self.changes, poll);
             self.install(update);
-            self.follow_setup(world);
+            self.follow_setup(&world);
         }
     }
 
-    pub(super) fn install(&self, Update { edits, spawns, movers }: Update) {
+    pub fn install_everything(&self) {
+        let everything = self.level.borrow().everything();
+        self.install(everything);
+    }
+
+    fn install(&self, Update { places, movers, maps }: Update) {
         self.movers.borrow_mut().note_placed(movers);
-        if let Some(server) = self.session.borrow_mut().server_mut() {
-            spawns.into_iter().for_each(|spawns| server.set_spawn_points(PlaceId::DEFAULT, spawns));
-            if let Some((_, cause)) = server.edit(PlaceId::DEFAULT, edits).first() {
-                tracing::warn!("some of the level does not block pawns, because {cause}");
-            }
-        }
+        places.into_iter().for_each(|(place, own)| self.session.borrow_mut().furnish(place, own.edits, own.spawns));
+        maps.into_iter().for_each(|(node, stand)| self.follow_map_node(node, stand));
     }
 
     pub(super) fn frame(&self, seconds: f64, mouse: Vector2) {
@@ -270,6 +286,7 @@ impl Runtime {
             self.dispatch_events();
         }
         self.run_turns();
+        self.make_journeys();
         self.wardrobe.borrow_mut().exchange(&mut self.session.borrow_mut());
         self.session.borrow_mut().end_frame();
         self.wardrobe.borrow_mut().exchange(&mut self.session.borrow_mut());
@@ -309,10 +326,11 @@ impl Runtime {
                     left -= 1;
                     self.session.borrow_mut().server_mut().into_iter().for_each(|server| server.begin_steps(1));
                     self.run_turns();
-                    if self.session.borrow().has_events() {
+                    if self.session.borrow().has_events() || self.has_journeys() {
                         break;
                     }
                 }
+                self.make_journeys();
                 let tick_seconds = self.session.borrow().settings().rules.tick_seconds;
                 self.present((before - left) as f64 * tick_seconds);
                 self.dispatch_events();
@@ -356,26 +374,25 @@ impl Runtime {
         else {
             return;
         };
-        let ((presenter, revision, overrides), version) = (&mut *self.look.borrow_mut(), session.look_version());
-        if (*revision, overrides.as_ref()) != version {
-            (presenter.look, *revision, *overrides) = (session.look(), version.0, version.1.cloned());
-        }
+        self.look.borrow_mut().follow(&session);
         drop(session);
-        presenter.show(&viewport);
+        self.look.borrow_mut().show(&viewport);
     }
 
     fn present(&self, seconds: f64) {
         let Some(world) = self.world() else { return };
         let to_global = affine(world.get_global_transform());
         let (platforms, time) = (self.level.borrow().platforms(), self.session.borrow().drawn_time());
-        for (mut route, rest, collider) in platforms {
-            let pose =
-                match collider.and_then(|id| self.session.borrow().place().collider(id).map(|it| it.motion.clone())) {
-                    Some(Motion::Track(track)) => Some(to_global * self.session.borrow().drawn_pose(&track) * rest),
-                    _ => None,
-                };
+        for (mut route, rest, place, collider) in platforms {
+            let pose = match collider.and_then(|id| {
+                self.session.borrow().place_for(Viewer::Place(place)).collider(id).map(|it| it.motion.clone())
+            }) {
+                Some(Motion::Track(track)) => Some(to_global * self.session.borrow().drawn_pose(&track) * rest),
+                _ => None,
+            };
             route.show(time, pose);
         }
+        self.draw_maps();
         self.present_props(&to_global);
         let placements = self.movers.borrow_mut().update(&self.session.borrow(), &to_global, seconds);
         placements.into_iter().for_each(|placement| placement.apply());

@@ -2,9 +2,10 @@
 
 use super::{Runtime, SurefootWorld};
 use crate::files::{GodotMachine, Storage, has_console, is_run_from_editor};
-use godot::classes::{FileAccess, Os};
+use crate::report::{self, Code};
+use godot::classes::Os;
 use godot::prelude::*;
-use surefoot_session::{Policy, Reply, Session, registry};
+use surefoot_session::{PlaceId, Policy, Reply, Session, registry};
 
 pub fn new_session() -> Session {
     let mut entropy = [0; 32];
@@ -19,7 +20,7 @@ pub struct Setup {
     /// Something on the command line was refused.
     has_bad_arguments: bool,
     storage: Option<Storage>,
-    options: Option<(PackedStringArray, PackedStringArray, Option<GString>)>,
+    options: Option<(PackedStringArray, PackedStringArray, GodotMachine)>,
     /// The map node and its revision.
     map: Option<Option<(InstanceId, u64)>>,
 }
@@ -38,24 +39,33 @@ fn words(words: &PackedStringArray) -> Vec<String> {
 impl Runtime {
     /// The first call also reads the player's files and the command line.
     pub(super) fn follow_setup(&self, world: &Gd<SurefootWorld>) {
-        let map = self.level.borrow().map();
+        let map = self.main_map();
         let options = {
             let world = world.bind();
-            (world.locked.clone(), world.hidden.clone(), map.as_ref().map(|_| world.maps_folder.clone()))
+            (
+                world.locked.clone(),
+                world.hidden.clone(),
+                GodotMachine { maps: map.as_ref().map(|_| world.maps_folder.to_string()), source: self.map_source() },
+            )
         };
         let (mut setup, mut session) = (self.setup.borrow_mut(), self.session.borrow_mut());
         if setup.options.as_ref() != Some(&options) {
             session.set_policy(&Policy { locked: words(&options.0), hidden: words(&options.1) });
-            session.set_machine(Box::new(GodotMachine { maps: options.2.as_ref().map(GString::to_string) }));
+            session.set_machine(Box::new(options.2.clone()));
             setup.options = Some(options);
         }
 
-        let version = map.as_ref().map(|map| (map.instance_id(), map.bind().revision));
-        if let old = setup.map.replace(version)
+        let version = map.as_ref().map(|(_, map)| (map.instance_id(), map.bind().revision));
+        // The session has yet to be given a map that has just loaded.
+        let is_settled = session.server().is_some() && !map.as_ref().is_some_and(|(_, map)| map.bind().has_news());
+        if is_settled
+            && let old = setup.map.replace(version)
             && old != Some(version)
         {
-            let (path, settings) =
-                map.map(|map| (map.bind().loaded_path.clone(), map.bind().settings.clone())).unwrap_or_default();
+            let (path, settings) = map
+                .and_then(|(id, _)| session.maps().get(&id))
+                .map(|it| (it.path.clone(), it.map.settings()))
+                .unwrap_or_default();
             let scenes = [world.get_owner(), Some(world.clone().upcast())]
                 .into_iter()
                 .flatten()
@@ -64,7 +74,7 @@ impl Runtime {
             let is_new_map = session.settings().server.map != path;
             session.set_map(&key, &path, &settings);
             if let Some(server) = session.server_mut().filter(|_| is_new_map && old.flatten().is_some()) {
-                server.respawn_all();
+                server.respawn_all(PlaceId::DEFAULT);
             }
         }
 
@@ -81,7 +91,7 @@ impl Runtime {
                     .into_iter()
                     .chain([launch])
                     .filter(|reply: &Reply| !reply.ok)
-                    .for_each(|reply| tracing::warn!("{}", reply.text));
+                    .for_each(|reply| self.diagnostics.report(Code::SettingSkipped, "the start", &reply.text));
             }
         }
     }
@@ -100,8 +110,9 @@ impl Runtime {
         reply
     }
 
-    pub fn has_bad_arguments(&self) -> bool {
-        self.setup.borrow().has_bad_arguments
+    /// The command line was refused, or a live server has nothing to run.
+    pub fn is_unfit_to_serve(&self) -> bool {
+        self.setup.borrow().has_bad_arguments || self.diagnostics.all().iter().any(|it| it.code == Code::NotPublished)
     }
 
     /// Hands what a person has changed to the file, which with `now` is written before this returns.
@@ -116,22 +127,8 @@ impl Runtime {
         }
     }
 
-    /// A server can name only a map of the game's own. Without that file, a client still has the server's collision.
     pub(super) fn load_map(&self, path: &str) {
-        let Some(mut map) = self.level.borrow().map() else { return };
-        if self.session.borrow().client().is_some() {
-            let is_own = path.starts_with("res://")
-                && path.ends_with(".ron")
-                && !path.contains("..")
-                && FileAccess::file_exists(path);
-            if map.bind().loaded_path == path {
-                return;
-            } else if !is_own {
-                return tracing::warn!("the server's map {path:?} is not among this game's files, so it is not drawn");
-            }
-        }
-        map.bind_mut().set_map_path(path.into());
-        self.changes.flag(map.instance_id());
+        self.main_map().into_iter().for_each(|(_, mut map)| map.bind_mut().set_map_path(path.into()));
     }
 }
 
@@ -142,5 +139,13 @@ fn open_storage(session: &mut Session) -> Option<Storage> {
         session.load_saved(storage.load()?, !is_run_from_editor());
         Ok(storage)
     });
-    opened.inspect_err(|cause| tracing::warn!("preferences will not be loaded or saved: {cause}")).ok()
+    opened
+        .inspect_err(|cause| {
+            report::about(
+                "preferences",
+                Code::FileUnusable,
+                format!("preferences will not be loaded or saved: {cause}"),
+            )
+        })
+        .ok()
 }

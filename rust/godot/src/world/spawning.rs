@@ -4,8 +4,11 @@ use super::movers::Placement;
 use super::{Runtime, SurefootWorld};
 use crate::convert::{affine, describe, dvec3, yaw_of};
 use crate::nodes::mover::CharacterMover;
+use crate::places::{Holders, address, place_of};
+use crate::report::{self, Code};
 use godot::prelude::*;
-use surefoot_session::{PawnId, PawnInfo, PawnSource, PlayerId};
+use surefoot_session::game::EntityId;
+use surefoot_session::{PawnId, PawnInfo, PawnSource, PlaceId, PlayerId};
 use surefoot_sim::level::WORLD_EXTENT;
 use surefoot_sim::map::Spawn;
 
@@ -57,7 +60,7 @@ impl Runtime {
         &self,
         mover: Gd<CharacterMover>,
         scene: u32,
-        placement: &glam::DAffine3,
+        (place, placement): (PlaceId, &glam::DAffine3),
     ) -> Result<Gd<CharacterMover>, String> {
         let (layers, mask) = (mover.get_collision_layer(), mover.get_collision_mask());
         let info = PawnInfo { source: PawnSource::Scene(scene), player: None, layers, mask };
@@ -66,7 +69,7 @@ impl Runtime {
             .session
             .borrow_mut()
             .server_mut()
-            .map(|server| server.place_pawn(info.clone(), home).map_err(|cause| cause.to_string()));
+            .map(|server| server.place_pawn(info.clone(), place, home).map_err(|cause| cause.to_string()));
         let pawn = placed.unwrap_or(Err("this is not the server".into())).inspect_err(|_| mover.clone().free())?;
         // The scene may well be a player's.
         mover.bind().link.borrow_mut().reads_devices = false;
@@ -81,8 +84,13 @@ impl Runtime {
             return Choice::default();
         };
         let choice = self.world().map(|world| {
-            read_choice(&answer, &world)
-                .inspect_err(|cause| tracing::error!("the spawn_callback of {} was ignored: {cause}", describe(&world)))
+            read_choice(&answer, &world).inspect_err(|cause| {
+                report::list_for(Some(&world)).report(
+                    Code::CallRefused,
+                    "spawn_callback",
+                    format!("the spawn_callback of {} was ignored: {cause}", describe(&world)),
+                )
+            })
         });
         choice.and_then(Result::ok).unwrap_or_default()
     }
@@ -135,14 +143,15 @@ impl Runtime {
     fn simulate_placed(&self, mover: &Gd<CharacterMover>) -> bool {
         let Some(world) = self.world().filter(|_| mover.is_instance_valid()) else { return true };
         let placement = affine(world.get_global_transform()).inverse() * affine(mover.get_global_transform());
-        let source = PawnSource::Placed(world.get_path_to(mover).to_string());
+        let (place, path) = address(mover, &world.clone().upcast());
+        let source = PawnSource::Placed(path);
         let info =
             PawnInfo { source, player: None, layers: mover.get_collision_layer(), mask: mover.get_collision_mask() };
         let home = Spawn { position: placement.translation, yaw: yaw_of(&placement) };
-        let placed = self.session.borrow_mut().server_mut().map(|server| server.place_pawn(info.clone(), home));
+        let placed = self.session.borrow_mut().server_mut().map(|server| server.place_pawn(info.clone(), place, home));
         match placed {
             Some(Ok(pawn)) => self.attach(pawn, mover.clone(), info),
-            Some(Err(cause)) => tracing::error!("{} is not simulated: {cause}", describe(mover)),
+            Some(Err(cause)) => report::on_node(mover, Code::NotReplicated, format!("is not simulated: {cause}")),
             None => {}
         }
         true
@@ -152,23 +161,26 @@ impl Runtime {
     fn show_placed(&self, mover: &Gd<CharacterMover>) -> bool {
         let Some(world) = self.world().filter(|_| mover.is_instance_valid()) else { return true };
         mover.bind().link.borrow_mut().on_client = true;
-        let source = PawnSource::Placed(world.get_path_to(mover).to_string());
+        let source = PawnSource::Placed(address(mover, &world.upcast()).1);
         let found = self.movers.borrow_mut().without_nodes.extract_if(.., |_, info| info.source == source).next();
         CharacterMover::conceal(&mut mover.clone(), found.is_none());
         found.map(|(pawn, info)| self.attach(pawn, mover.clone(), info)).is_some()
     }
 
     fn spawn(&self, player: PlayerId) {
+        let subject = format!("player {}", player.0);
+        let no_pawn =
+            |code, cause: String| self.diagnostics.report(code, &subject, format!("{subject} has no pawn: {cause}"));
         let choice = self.choose(Some(player));
         let scenes = self.scenes();
         let Some(wanted) = choice.scene.or(scenes.get(0)) else { return };
         let info = match scenes.number_of(&wanted) {
             Ok(number) => PawnInfo { source: PawnSource::Scene(number), ..PawnInfo::of(player) },
-            Err(cure) => return tracing::error!("player {} has no pawn: {cure}", player.0),
+            Err(cure) => return no_pawn(Code::SceneUnusable, cure),
         };
         let spawned = self.session.borrow_mut().server_mut().map(|server| server.spawn(info, choice.spawn));
         if let Some(Err(cause)) = spawned {
-            tracing::error!("player {} has no pawn: {cause}", player.0);
+            no_pawn(Code::NotReplicated, cause.to_string());
         }
     }
 
@@ -176,7 +188,13 @@ impl Runtime {
         let old = self.movers.borrow().pawn_of(player);
         match self.session.borrow_mut().server_mut() {
             Some(server) => old.into_iter().for_each(|pawn| server.despawn(pawn)),
-            None => return tracing::error!("spawn_player was refused: only the server can spawn players"),
+            None => {
+                return self.diagnostics.report(
+                    Code::CallRefused,
+                    "spawn_player",
+                    "spawn_player was refused: only the server can spawn players",
+                );
+            }
         }
         self.awaiting_pawns.borrow_mut().retain(|&other| other != player);
         self.spawn(player);
@@ -199,23 +217,21 @@ impl Runtime {
         match scene.and_then(|scene| scene.instantiate()).map(Gd::try_cast::<CharacterMover>) {
             Some(Ok(mover)) => self.attach(pawn, mover, info),
             Some(Err(node)) => {
-                tracing::error!(
-                    "a player scene of {} has a {} at its root, not a CharacterMover",
-                    describe(&world),
-                    node.get_class()
+                report::on_node(
+                    &world,
+                    Code::SceneUnusable,
+                    format!("has a player scene that has a {} at its root, not a CharacterMover", node.get_class()),
                 );
                 node.free();
             }
-            None => tracing::error!(
-                "{} lacks the player scene that the server uses. Give every peer the same spawnable_scenes",
-                describe(&world)
-            ),
+            None => report::on_node(&world, Code::SceneUnusable, "lacks the player scene that the server uses"),
         }
     }
 
     /// A spawned node has its identity and position before it enters the tree, so that its `_ready` can use them.
     fn attach(&self, pawn: PawnId, mut mover: Gd<CharacterMover>, info: PawnInfo) {
-        let Some((world, mut holder)) = self.world().zip(self.holder()) else { return };
+        let place = self.session.borrow().place_of(EntityId::of(pawn)).unwrap_or(PlaceId::DEFAULT);
+        let Some((world, Holders { mut players, .. })) = self.world().zip(self.holders(place)) else { return };
         let (to_global, player) = (world.get_global_transform(), info.player);
         let placement =
             self.movers.borrow_mut().bind(pawn, mover.clone(), info, &self.session.borrow(), &affine(to_global));
@@ -224,7 +240,7 @@ impl Runtime {
         if mover.is_instance_valid() && !mover.is_inside_tree() {
             mover.set_name(&player.map_or(format!("Npc{}", pawn.0), |player| player.0.to_string()));
             mover.set_transform(to_global.affine_inverse() * placement.as_ref().map_or(to_global, |it| it.transform));
-            holder.add_child(&mover);
+            self.within(place, || players.add_child(&mover));
         }
         if mover.is_instance_valid() {
             placement.into_iter().for_each(Placement::apply);
@@ -242,7 +258,13 @@ impl Runtime {
             return;
         };
         match info.source {
-            PawnSource::Placed(_) => self.movers.borrow_mut().note_placed(vec![mover.clone()]),
+            PawnSource::Placed(path) => {
+                // One from the default place must not go with a place that it has travelled to.
+                if !path.contains(':') && place_of(&mover) != PlaceId::DEFAULT {
+                    self.put_among_players(&mover.clone().upcast(), PlaceId::DEFAULT);
+                }
+                self.movers.borrow_mut().note_placed(vec![mover.clone()])
+            }
             PawnSource::Scene(_) => {
                 // Its name is freed now, for the pawn that may replace it in this frame.
                 mover.set_name(&format!("Gone{}", pawn.0));

@@ -9,15 +9,16 @@ pub struct Waters {
     drawing: Drawing,
     /// The water's digest, the preferences' revision and whether to draw, as the drawing has them.
     shown: (u64, u64, bool),
-    /// A `WaterField` has asked to draw nothing.
-    pub is_hidden: bool,
+    /// The places whose `WaterField` has asked to draw nothing.
+    pub hidden: std::collections::BTreeSet<surefoot_session::PlaceId>,
 }
 
 impl Runtime {
     pub(super) fn draw_water(&self) {
         let (Some(world), Some(mut scenery)) = (self.world(), self.scenery()) else { return };
         let (Ok(session), Ok(mut waters)) = (self.session.try_borrow(), self.waters.try_borrow_mut()) else { return };
-        let wanted = (session.place().water_digest(), session.prefs().revision(), !waters.is_hidden);
+        let wanted =
+            (session.place().water_digest(), session.prefs().revision(), !waters.hidden.contains(&session.place_id()));
         if std::mem::replace(&mut waters.shown, wanted) != wanted {
             waters.drawing.show(
                 session.place().waters().filter(|_| wanted.2),

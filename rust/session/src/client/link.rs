@@ -46,20 +46,24 @@ impl Link {
         if now - self.sent_at < if self.answered { interval } else { self.patience.max(2.0 * self.round_trip()) } {
             return None;
         }
-        self.patience = if self.answered { FIRST_PATIENCE } else { (2.0 * self.patience).min(MOST_PATIENCE) };
+        let backs_off = !self.answered && self.server_nonce.is_some();
+        self.patience = if backs_off { (2.0 * self.patience).min(MOST_PATIENCE) } else { FIRST_PATIENCE };
         (self.serial, self.sent_at, self.answered) = (self.serial.wrapping_add(1), now, false);
         Some(Packet::Ping { nonce: self.nonce, serial: self.serial })
     }
 
     /// Returns true for the server's first answer.
     pub fn handle_pong(&mut self, nonce: u32, serial: u8, tick: Tick, now: f64) -> bool {
-        if serial != self.serial || std::mem::replace(&mut self.answered, true) {
+        // Until the server has answered, pings are evenly spaced and any recent one counts, so that loss cannot stall a join.
+        let age = f64::from(self.serial.wrapping_sub(serial)) * FIRST_PATIENCE;
+        let oldest = if self.server_nonce.is_none() { MOST_PATIENCE } else { 0.0 };
+        if age > oldest || std::mem::replace(&mut self.answered, true) {
             return false;
         }
         if self.round_trips.len() == SAMPLES {
             self.round_trips.pop_front();
         }
-        self.round_trips.push_back(now - self.sent_at);
+        self.round_trips.push_back(now - self.sent_at + age);
         self.server_tick = tick;
         let known = self.server_nonce.replace(nonce);
         self.server_replaced |= known.is_some_and(|known| known != nonce);

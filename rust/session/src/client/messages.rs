@@ -1,9 +1,10 @@
 //! What the server says over the reliable stream.
 
 use super::snapshots::Decoder;
+use super::travel::Passage;
 use super::{Client, Known};
 use crate::limits::{MAX_PAWNS, MAX_PEERS};
-use crate::protocol::{FromClient, FromServer, display_name, level_digest};
+use crate::protocol::{FromServer, display_name, level_digest};
 use crate::remote::Remote;
 use crate::{Event, PawnId, PawnInfo};
 use surefoot_wire::WireError;
@@ -28,9 +29,6 @@ impl Client {
                 self.decoder.iter_mut().for_each(|decoder| decoder.learn_setting(row, name.clone()))
             }
             FromServer::Text(name, text) => {
-                if name == "server.map" && !text.is_empty() {
-                    self.common.events.push_back(Event::LoadMap(text.clone()));
-                }
                 self.decoder.iter_mut().for_each(|decoder| decoder.learn_text(name.clone(), text.clone()));
             }
             FromServer::Operator(is_operator) => self.is_operator = is_operator,
@@ -38,22 +36,22 @@ impl Client {
                 self.player = Some(welcome.player);
                 self.decoder = Some(Decoder::new(welcome)?);
             }
-            FromServer::Enter { visit } => {
-                self.visit = visit;
-                self.pawns.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.forget_pawn(id));
-                let manifest = self.level.manifest(visit);
-                self.send(&FromClient::Manifest(manifest));
-            }
+            FromServer::Enter { visit, place, tick, arrival } => self.enter(visit, place, tick, arrival),
+            FromServer::Reverted => self.common.events.push_back(Event::Reverted(self.level.id)),
             FromServer::Shape(shape) => self.level.shapes.add(shape)?,
-            FromServer::Level { stale, edits, digest } => {
-                self.level.correct(&stale, edits)?;
+            FromServer::Level { stale, edits, maps, digest } => {
+                self.level.correct(&stale, edits, maps, &mut self.common)?;
+                self.passage = Passage::Arrived;
                 if level_digest(&self.level.place) != digest {
                     self.end("This game could not build the same collision as the server's. Use the same version of the game.".into());
                 }
             }
-            FromServer::Edits { tick, edits } => {
-                self.level.queue(tick, edits);
-                self.level.catch_up(self.decoder.as_ref().and_then(Decoder::newest).unwrap_or_default() + 1)?;
+            FromServer::Edits { tick, edits, maps } => {
+                self.level.queue(tick, edits, maps);
+                self.level.catch_up(
+                    self.decoder.as_ref().and_then(Decoder::newest).unwrap_or_default() + 1,
+                    &mut self.common,
+                )?;
             }
             FromServer::Player(id, name) => {
                 if self.players.insert(id, display_name(&name)).is_none() {
@@ -97,10 +95,11 @@ impl Client {
         }
     }
 
-    fn forget_pawn(&mut self, id: PawnId) {
+    pub(super) fn forget_pawn(&mut self, id: PawnId) {
         if self.pawns.remove(&id).is_some_and(|known| known.shown) {
             self.common.events.push_back(Event::PawnRemoved(id));
         }
         self.predictor.take_if(|predictor| predictor.id == id);
+        self.traveller.take_if(|traveller| traveller.id == id);
     }
 }

@@ -11,16 +11,17 @@ mod predictor;
 mod props;
 mod snapshots;
 mod state_parts;
+mod travel;
 mod turns;
 
 use crate::common::{Allowance, Common};
 use crate::game::Turn;
 use crate::identity::Challenge;
-use crate::limits::{INPUT_RATE, INTERRUPTION_SECONDS, MAX_CATCH_UP_SECONDS, MAX_SILENCE_SECONDS};
+use crate::limits::{DIAGNOSTIC_RATE, INPUT_RATE, INTERRUPTION_SECONDS, MAX_CATCH_UP_SECONDS, MAX_SILENCE_SECONDS};
 use crate::protocol::{Channel, FromClient, InputPacket, PROTOCOL, Packet, Record};
 use crate::remote::Remote;
 use crate::settings::Overrides;
-use crate::{Appearance, ClientPrefs, Controls, Event, PawnId, PawnInfo, PlayerId, Session};
+use crate::{Appearance, ClientPrefs, Controls, Event, PawnId, PawnInfo, PlaceId, PlayerId, Session};
 use clock::{Clock, Timing};
 use level::Level;
 use link::Link;
@@ -57,7 +58,11 @@ pub struct Client {
     /// Known from the welcome on.
     pub(crate) player: Option<PlayerId>,
     decoder: Option<Decoder>,
-    visit: u8,
+    /// The count of its visits to places, and the server's tick as this one began.
+    visit: Option<(u8, Tick)>,
+    passage: travel::Passage,
+    traveller: Option<travel::Traveller>,
+    report_allowance: Allowance,
     level: Level,
     pub(crate) players: BTreeMap<PlayerId, String>,
     pawns: BTreeMap<PawnId, Known>,
@@ -105,8 +110,11 @@ impl Client {
             input_section: Input::section("input"),
             player: None,
             decoder: None,
-            visit: 0,
-            level: Level::new(place),
+            visit: None,
+            passage: travel::Passage::Waiting,
+            traveller: None,
+            report_allowance: Allowance::FULL,
+            level: Level::new(PlaceId::DEFAULT_NAME.into(), place),
             players: BTreeMap::new(),
             pawns: BTreeMap::new(),
             crowd: Crowd::default(),
@@ -144,7 +152,8 @@ impl Client {
             .extend(self.pawns.iter().filter(|(_, known)| known.shown).map(|(&id, _)| Event::PawnRemoved(id)));
         self.common.prefs.clear(Layer::Server, |_| true);
         self.common.refresh();
-        (self.common, self.level.place)
+        self.common.maps.keep_only(|place| place == PlaceId::DEFAULT);
+        (self.common, if self.level.id == PlaceId::DEFAULT { self.level.place } else { Place::default() })
     }
 
     /// The server's world was made anew on the same connection, so this client has to be too.
@@ -280,17 +289,28 @@ impl Client {
             .iter_mut()
             .for_each(|it| it.fade_correction(self.common.frame_seconds.min(MAX_CATCH_UP_SECONDS)));
         self.send_input();
+        self.send_manifest();
+        self.send_reports();
         if let Some(ping) = self.link.poll_ping(self.common.now) {
             self.common.send(PlayerId::HOST, &ping);
         }
         self.channel.flush(PlayerId::HOST, &mut self.common);
     }
 
+    fn send_reports(&mut self) {
+        let (diagnostics, now) = (self.common.diagnostics.clone(), self.common.now);
+        let may_send = |this: &mut Self| {
+            this.passage == travel::Passage::Arrived && this.report_allowance.take(1.0, now, DIAGNOSTIC_RATE)
+        };
+        while let Some(report) = diagnostics.poll_unsent(|| may_send(self)) {
+            self.send(&FromClient::Report(report.code.name().into(), report.subject, report.cause));
+        }
+    }
+
     fn follow_remotes(&mut self) {
-        let time = self.remote_time();
+        let (time, own) = (self.remote_time(), self.own_pawn());
         for (&id, known) in &mut self.pawns {
-            let is_predicted = self.predictor.as_ref().is_some_and(|predictor| predictor.id == id);
-            let visible = is_predicted || known.remote.is_visible();
+            let visible = own == Some(id) || known.remote.is_visible();
             if visible != known.shown {
                 known.shown = visible;
                 self.common.events.push_back(if visible {
@@ -325,7 +345,7 @@ impl Client {
         let claim = self.state().filter(|_| self.common.settings.server.forgiveness > 0.0).map(|state| state.position);
         let packet = InputPacket {
             claim,
-            visit: self.visit,
+            visit: self.visit.map_or(0, |(visit, _)| visit),
             epoch: clock.epoch,
             newest: clock.tick,
             acknowledged,
@@ -339,7 +359,7 @@ impl Client {
     }
 
     pub(crate) fn own_pawn(&self) -> Option<PawnId> {
-        self.predictor.as_ref().map(|predictor| predictor.id)
+        self.predictor.as_ref().map(|predictor| predictor.id).or(self.traveller.as_ref().map(|traveller| traveller.id))
     }
 
     /// The predicted state of this player's pawn.
@@ -352,12 +372,19 @@ impl Client {
     }
 
     pub(crate) fn controls_mut(&mut self, id: PawnId) -> Option<&mut Controls> {
-        self.predictor.as_mut().filter(|predictor| predictor.id == id)?.body.controls.as_mut()
+        let predicted = self.predictor.as_mut().map(|it| (it.id, &mut it.body));
+        predicted
+            .or(self.traveller.as_mut().map(|it| (it.id, &mut it.body)))
+            .filter(|(own, _)| *own == id)?
+            .1
+            .controls
+            .as_mut()
     }
 
     pub(crate) fn appearance(&self, id: PawnId) -> Option<Appearance> {
-        match &self.predictor {
-            Some(predictor) if predictor.id == id => Some(predictor.appearance(&self.rules, self.fraction())),
+        match (&self.predictor, &self.traveller) {
+            (_, Some(traveller)) if traveller.id == id => Some(traveller.body.appearance(&self.rules, 1.0)),
+            (Some(predictor), _) if predictor.id == id => Some(predictor.appearance(&self.rules, self.fraction())),
             _ => {
                 let platform_time = self.tick().0 as f64 - 1.0 + self.fraction();
                 self.pawns.get(&id)?.remote.appearance(

@@ -127,10 +127,11 @@ impl Predictor {
         let resized = present != self.present();
         // Inputs for ticks that were skipped come too late, so the server will have run its stand-ins.
         let (last, last_tick) = (self.frames[self.frames.len() - 1].clone(), self.present());
-        let skipped_to_past = (tick - last_tick).max(0);
+        let oldest = tick.max(present + -(MAX_LEAD_TICKS as i64));
+        let skipped_to_past = (oldest - last_tick).max(0);
         if skipped_to_past > 0 {
             (self.first, self.frames) =
-                (tick, [Frame { input: stand_in(&last.input, skipped_to_past, rules), ..last.clone() }].into());
+                (oldest, [Frame { input: stand_in(&last.input, skipped_to_past, rules), ..last.clone() }].into());
         }
         let known = self.frames.len();
         let fill =

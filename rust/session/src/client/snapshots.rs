@@ -3,14 +3,15 @@
 use super::Client;
 use super::clock::Clock;
 use super::predictor::Predictor;
-use crate::Cause;
+use super::travel::Passage;
 use crate::PawnId;
 use crate::limits::{KEPT_SNAPSHOTS, MAX_PREFERENCES};
 use crate::protocol::StateHasher;
 use crate::protocol::{
     ENTITIES, OVERRIDES, OWNER, PAWNS, PROPS, Record, SECTION_COUNT, Seen, Setting, SnapshotHeader, WORLD, Welcome,
-    schema,
+    is_of_visit, schema,
 };
+use crate::{Cause, Code};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 use surefoot_prefs::{Access, Flags, Layer, MAX_LINE_BYTES, Registry, Value};
@@ -77,6 +78,10 @@ impl Decoder {
         self.applied = None;
     }
 
+    pub fn forget_snapshots(&mut self) {
+        (self.received, self.pending) = Default::default();
+    }
+
     pub fn newest(&self) -> Option<Tick> {
         self.received.keys().next_back().copied()
     }
@@ -105,7 +110,9 @@ impl Client {
         let Some(decoder) = &mut self.decoder else { return Ok(()) };
         let header = SnapshotHeader::read(reader, self.link.server_tick)?;
         let find = |tick: Option<Tick>| tick.map_or(Some(&decoder.first), |tick| decoder.received.get(&tick));
-        let is_news = header.visit == self.visit && !decoder.received.contains_key(&header.tick);
+        let is_current =
+            self.visit.is_some_and(|(visit, since)| is_of_visit(header.visit, visit) && header.tick >= since);
+        let is_news = is_current && !decoder.received.contains_key(&header.tick);
         let Some((baselines, older)) = find(header.baseline).zip(find(header.older)).filter(|_| is_news) else {
             return Ok(());
         };
@@ -145,7 +152,7 @@ impl Client {
     pub(super) fn apply_newest_snapshot(&mut self) {
         let Some(header) = self.decoder.as_mut().and_then(|decoder| decoder.pending.take()) else { return };
         self.apply_settings(header.tick);
-        if let Err(error) = self.level.catch_up(header.tick + 1) {
+        if let Err(error) = self.level.catch_up(header.tick + 1, &mut self.common) {
             return self.end(format!("This game could not follow the server's level: {error}."));
         }
         if let Some(decoder) = self.decoder.take() {
@@ -187,11 +194,14 @@ impl Client {
             let predicted = self.predictor.as_ref().map_or(&state, |predictor| predictor.state_at(header.tick));
             Some((PawnId(id), decoder.hasher.fill(&state, predicted))).filter(|(_, state)| state.is_valid())
         });
-        let truth = truth.zip(self.state_parts.take(&header));
+        let truth = truth.zip(self.state_parts.take(&header)).filter(|_| self.passage == Passage::Arrived);
         if let Some(((id, state), game)) =
             truth.clone().filter(|((id, _), _)| self.predictor.is_none() && self.pawns.contains_key(id))
         {
-            self.predictor = Some(Predictor::new(id, header.tick, state, game));
+            let predictor = self.predictor.insert(Predictor::new(id, header.tick, state, game));
+            if let Some(traveller) = self.traveller.take().filter(|traveller| traveller.id == id) {
+                predictor.body.controls = traveller.body.controls;
+            }
         }
         let Some(predictor) = &mut self.predictor else { return };
         let truth = truth.filter(|((id, _), _)| *id == predictor.id).map(|((_, state), game)| (state, game));
@@ -229,7 +239,11 @@ impl Client {
         for (index, value) in values {
             let name = prefs.entries()[index].declaration.name.clone();
             if let Err(error) = prefs.set(&name, value, Layer::Server, Access::Trusted) {
-                tracing::warn!("the server's value was ignored: {error}");
+                self.common.diagnostics.report(
+                    Code::ServerValueSkipped,
+                    &name,
+                    format!("the server's value was ignored: {error}"),
+                );
             }
         }
         let fitted =

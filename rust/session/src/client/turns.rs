@@ -3,7 +3,7 @@
 use super::Client;
 use super::predictor::{Predictor, Scene};
 use crate::game::{Acting, Effect, GameError, GameState, News, SharedState, Turn};
-use crate::{Appearance, PawnId};
+use crate::{Appearance, PawnId, PlaceId};
 use surefoot_sim::Tick;
 use surefoot_sim::mover::{Input, PawnState};
 
@@ -96,7 +96,7 @@ impl Client {
 
     pub(crate) fn visit_pawns(
         &self,
-        _viewer: Option<PawnId>,
+        _viewer: (PlaceId, Option<PawnId>),
         time: Option<f64>,
         mut visit: impl FnMut(PawnId, u32, Appearance),
     ) {

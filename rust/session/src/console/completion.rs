@@ -2,9 +2,10 @@
 
 use super::commands::visible;
 use super::{Folder, players};
-use crate::Session;
+use crate::{PlaceId, Session};
 use surefoot_prefs::{Flags, Value, quoted};
 use surefoot_sim::look::LOOKS;
+use surefoot_sim::map::Section;
 
 const MAX_COMPLETIONS: usize = 200;
 
@@ -80,6 +81,11 @@ impl Session {
                 .into_iter()
                 .map(|(id, name)| Completion { value: id.0.to_string(), ..plain(quoted(name)) })
                 .collect(),
+            "travel" => {
+                let others = self.common().console.places.iter().map(String::as_str);
+                [PlaceId::DEFAULT_NAME].into_iter().chain(others).map(|name| plain(quoted(name))).collect()
+            }
+            "patch" | "erase" => self.map_paths(typed),
             "exec" => files(Folder::Configs, ".cfg"),
             "map" => files(Folder::Maps, ".ron"),
             name if name == players::LOOK || (players::is_scope(name) && name.ends_with(".look")) => {
@@ -99,6 +105,16 @@ impl Session {
                 })
                 .collect(),
         }
+    }
+
+    /// The sections of the map here, or once one has been typed, its entries that have names.
+    fn map_paths(&self, typed: &str) -> Vec<Completion> {
+        let Some((_, live)) = self.common().maps.of(self.place_id()).next() else { return Vec::new() };
+        let Some(section) = Section::ALL.into_iter().find(|it| typed.starts_with(it.name())) else {
+            return Section::ALL.map(|section| plain(section.name().into())).into();
+        };
+        let named = live.map.entries().of(section).iter().filter(|entry| !entry.name.is_empty());
+        named.map(|entry| plain(quoted(&section.path(0, entry)))).collect()
     }
 
     /// The players, or once one has been typed, the variables of that one.

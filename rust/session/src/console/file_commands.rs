@@ -61,6 +61,7 @@ pub(super) fn dump(session: &mut Session, _: Caller, arguments: &[String]) -> Ou
         "preferences": BTreeMap::from_iter(changed.map(|it| (&it.declaration.name, it.declaration.with_unit(it.value())))),
         "sample_seconds": SAMPLE_SECONDS,
         "history": BTreeMap::from_iter(session.history().iter().map(|series| (&series.name, &series.samples))),
+        "diagnostics": Vec::from_iter(session.diagnostics().all().iter().map(ToString::to_string)),
         "errors": common.console.machine.as_ref().map(|machine| machine.recent_errors()),
     });
     let (path, mut file) = common.console.create(Folder::Dumps, arguments, "dump", ".json")?;

@@ -79,7 +79,7 @@ pub(super) fn find(session: &mut Session, _: Caller, arguments: &[String]) -> Ou
 /// The manual's page of every built-in command, preset and preference, in Markdown.
 pub fn reference(prefs: &Registry) -> String {
     let mut lines = vec![
-        "# Commands and preferences\n".to_owned(),
+        "# Commands, preferences and diagnostics\n".to_owned(),
         "This page is generated from the declarations. [Console](console.md) explains the terms.\n".into(),
         "## Commands\n\n| Command | Who | Effect |\n|---|---|---|".into(),
     ];
@@ -118,5 +118,10 @@ pub fn reference(prefs: &Registry) -> String {
             )
         }));
     }
+    lines.push("\n## Diagnostics\n\n| Code | Severity | Reaches the host | Cure |\n|---|---|---|---|".into());
+    lines.extend(crate::Code::ALL.iter().map(|code| {
+        let reach = if code.is_shared() { "Yes" } else { "No" };
+        format!("| `{}` | {:?} | {reach} | {} |", code.name(), code.severity(), code.cure())
+    }));
     lines.join("\n") + "\n"
 }

@@ -12,6 +12,7 @@ mod players;
 mod preferences;
 mod server_commands;
 mod state;
+mod world_commands;
 
 pub use completion::Completion;
 pub use game::{CommandAccess, GameCommand};

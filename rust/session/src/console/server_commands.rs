@@ -3,7 +3,7 @@
 use super::{Caller, Folder, Outcome, players};
 use crate::{Event, PlayerId, Server};
 use surefoot_prefs::{Access, CHEATS, Value};
-use surefoot_sim::map::Map;
+use surefoot_sim::map::{Entries, decode};
 
 pub(super) fn status(server: &mut Server, _: Caller, _: &[String]) -> Outcome {
     let prefs = &server.common.settings.server;
@@ -50,7 +50,7 @@ pub(super) fn map(server: &mut Server, _: Caller, arguments: &[String]) -> Outco
     }
     let (path, bytes) =
         console.read(Folder::Maps, &arguments.join(" "), ".ron").map_err(|cause| format!("{cause}\n{known}"))?;
-    Map::parse(&bytes).map_err(|error| format!("{path}:{error}"))?;
+    decode(&bytes).and_then(|text| Entries::parse(&text)).map_err(|error| error.in_file(&path))?;
     server.common.events.push_back(Event::LoadMap(path.clone()));
     Ok(format!("loading {path}"))
 }
@@ -61,7 +61,7 @@ pub(super) fn restart(server: &mut Server, _: Caller, _: &[String]) -> Outcome {
         server.set_flying(id, false);
     }
     server.common.prefs.reset(CHEATS, Access::Trusted).map_err(|error| error.to_string())?;
-    server.respawn_all();
+    Vec::from_iter(server.open_places().map(|(id, _)| id)).into_iter().for_each(|place| server.respawn_all(place));
     Ok("restarted".into())
 }
 

@@ -20,6 +20,8 @@ pub type NewFile = (String, Box<dyn std::io::Write + Send>);
 pub trait Machine: Send {
     /// A file's full path and contents. `name` has been checked to stay inside the folder.
     fn read(&self, folder: Folder, name: &str) -> Result<(String, Vec<u8>), String>;
+    /// A file that the map at `map` names. An edit may come from afar, so it has to be among the game's or beside the map.
+    fn read_model(&self, map: &str, name: &str) -> Result<Vec<u8>, String>;
     /// A new file and its full path. It fails rather than replace one.
     fn create(&self, folder: Folder, name: &str) -> Result<NewFile, String>;
     /// The game's latest errors and warnings, oldest first.
@@ -57,6 +59,8 @@ pub(crate) struct Console {
     /// The files that `exec` is in the middle of.
     pub running: Vec<String>,
     pub statements_left: usize,
+    /// The names of the places that the game can open.
+    pub places: Vec<String>,
 }
 
 impl Console {
@@ -108,6 +112,10 @@ impl Console {
         self.machine.as_ref().ok_or("this world has no files")?.read(folder, &Self::file_name(name, extension)?)
     }
 
+    pub fn read_model(&self, map: &str, name: &str) -> Result<Vec<u8>, String> {
+        self.machine.as_ref().ok_or("this world has no files")?.read_model(map, name)
+    }
+
     /// Named by `words`, or else `stem` with the first number that is free.
     pub fn create(&self, folder: Folder, words: &[String], stem: &str, extension: &str) -> Result<NewFile, String> {
         let taken = self.list(folder, extension);
@@ -135,6 +143,11 @@ impl Console {
 impl Session {
     pub fn set_machine(&mut self, machine: Box<dyn Machine>) {
         self.common_mut().console.machine = Some(machine);
+    }
+
+    /// Names the places that the game can open, other than the default one.
+    pub fn set_places(&mut self, names: Vec<String>) {
+        self.common_mut().console.places = names;
     }
 
     pub fn set_policy(&mut self, policy: &Policy) {

@@ -9,7 +9,7 @@ mod state;
 mod turns;
 
 pub(crate) use queries::Hitboxes;
-pub use queries::{Hitbox, Mount, Struck, Target};
+pub use queries::{Hitbox, Mount, Struck, Target, Viewer};
 pub use replica::{Anchor, Effect, Entity, EntityId, News, Placement, Replica};
 pub(crate) use state::SharedState;
 pub use state::{GameState, Spawned, Value, Values};

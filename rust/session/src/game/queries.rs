@@ -3,12 +3,12 @@
 use super::EntityId;
 use crate::session::either;
 use crate::trail::{Sample, Trail};
-use crate::{Appearance, PawnId, Session};
+use crate::{Appearance, PawnId, PlaceId, Session};
 use glam::{DAffine3, DQuat, DVec3};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use surefoot_sim::Tick;
-use surefoot_sim::collision::{Candidates, Capsule, Crowd, Hit, Nearby, Surroundings, Volume};
+use surefoot_sim::collision::{Candidates, Capsule, Crowd, Hit, Nearby, Place, Surroundings, Volume};
 use surefoot_sim::level::ColliderId;
 
 /// What a hitbox's pose is measured from.
@@ -32,6 +32,14 @@ pub struct Hitbox {
 pub enum Target {
     Collider(ColliderId),
     Entity(EntityId),
+}
+
+/// Who asks, which decides the place and the moment.
+#[derive(Clone, Copy, Debug)]
+pub enum Viewer {
+    /// In its place, with the others where its player saw them.
+    Pawn(PawnId),
+    Place(PlaceId),
 }
 
 #[derive(Clone, Debug)]
@@ -86,30 +94,38 @@ impl Session {
     }
 
     /// Calls `visit` with each entity and its volumes as `viewer`'s player sees them: a pawn's hull first, without a name.
-    fn visit_targets(
-        &self,
-        viewer: Option<PawnId>,
-        mask: u32,
-        mut visit: impl FnMut(EntityId, Option<&Arc<str>>, Volume),
-    ) {
+    fn visit_targets(&self, viewer: Viewer, mask: u32, mut visit: impl FnMut(EntityId, Option<&Arc<str>>, Volume)) {
+        let (place, viewer) = self.seat(viewer);
         let (hitboxes, time) = (&self.common().hitboxes, either!(self, role => role.view_time(viewer)));
         let at = |id| hitboxes.at(id, time.unwrap_or(f64::INFINITY)).filter(move |it| it.layers & mask != 0);
-        either!(self, role => role.visit_pawns(viewer, time, |pawn, layers, seen| {
+        either!(self, role => role.visit_pawns((place, viewer), time, |pawn, layers, seen| {
             let id = EntityId::of(pawn);
             if layers & mask != 0 {
                 visit(id, None, Volume::of(&Capsule::standing_at(seen.position, seen.radius, seen.height)));
             }
             at(id).for_each(|it| visit(id, Some(&it.name), mounted(&it, &seen)));
         }));
-        for &id in hitboxes.0.keys().filter(|id| id.as_pawn().is_none()) {
+        for &id in hitboxes.0.keys().filter(|id| id.as_pawn().is_none() && self.place_of(**id) == Some(place)) {
             at(id).for_each(|it| visit(id, Some(&it.name), it.volume));
         }
     }
 
-    fn ask_level<T>(&self, mask: u32, ask: impl FnOnce(&mut Nearby) -> T) -> T {
+    fn seat(&self, viewer: Viewer) -> (PlaceId, Option<PawnId>) {
+        match viewer {
+            Viewer::Pawn(pawn) => (self.place_of(EntityId::of(pawn)).unwrap_or(self.place_id()), Some(pawn)),
+            Viewer::Place(place) => (place, None),
+        }
+    }
+
+    /// The collision that `viewer` meets.
+    pub fn place_for(&self, viewer: Viewer) -> &Place {
+        self.server().and_then(|server| server.place(self.seat(viewer).0)).unwrap_or(self.place())
+    }
+
+    fn ask_level<T>(&self, viewer: Viewer, mask: u32, ask: impl FnOnce(&mut Nearby) -> T) -> T {
         let (crowd, mut candidates) = (Crowd::default(), Candidates::default());
         let surroundings = Surroundings {
-            place: self.place(),
+            place: self.place_for(viewer),
             crowd: &crowd,
             own_index: None,
             mask,
@@ -119,8 +135,8 @@ impl Session {
     }
 
     /// As [`cast`](Self::cast), through every pawn and hitbox.
-    pub fn cast_at_level(&self, sphere: Capsule, motion: DVec3, mask: u32) -> Option<Hit> {
-        self.ask_level(mask, |nearby| nearby.sweep_far(sphere, motion))
+    pub fn cast_at_level(&self, sphere: Capsule, motion: DVec3, mask: u32, viewer: Viewer) -> Option<Hit> {
+        self.ask_level(viewer, mask, |nearby| nearby.sweep_far(sphere, motion))
     }
 
     /// The first thing that a moving sphere touches, other than those in `passed`. A hitbox counts ahead of its pawn's hull.
@@ -129,10 +145,10 @@ impl Session {
         sphere: Capsule,
         motion: DVec3,
         mask: u32,
-        viewer: Option<PawnId>,
+        viewer: Viewer,
         passed: &[EntityId],
     ) -> Option<Struck> {
-        let wall = self.cast_at_level(sphere, motion, mask);
+        let wall = self.cast_at_level(sphere, motion, mask, viewer);
         let reach = wall.map_or(f64::INFINITY, |wall| wall.fraction);
         // Each entity's nearest touch, and what it reports.
         let mut struck: Vec<(f64, Struck)> = Vec::new();
@@ -152,20 +168,20 @@ impl Session {
         });
         let nearest = struck.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, struck)| struck);
         nearest.or(wall.map(|hit| Struck {
-            target: Target::Collider(self.place().id_of(hit.source.obstacle)),
+            target: Target::Collider(self.place_for(viewer).id_of(hit.source.obstacle)),
             hit,
             hitbox: None,
         }))
     }
 
     /// All that a sphere is partly inside: pawns, then other entities, then colliders.
-    pub fn overlap(&self, sphere: Capsule, mask: u32, viewer: Option<PawnId>) -> Vec<Target> {
+    pub fn overlap(&self, sphere: Capsule, mask: u32, viewer: Viewer) -> Vec<Target> {
         let mut found = Vec::new();
         self.visit_targets(viewer, mask, |id, _, volume| {
             found.extend(volume.cast(sphere, DVec3::ZERO).map(|_| Target::Entity(id)))
         });
         found.dedup();
-        found.extend(self.ask_level(mask, |nearby| nearby.touched(sphere)).into_iter().map(Target::Collider));
+        found.extend(self.ask_level(viewer, mask, |nearby| nearby.touched(sphere)).into_iter().map(Target::Collider));
         found
     }
 }

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use surefoot_sim::level::{Pose, WORLD_EXTENT};
 
+/// An entity's chain of holders is never longer than this, which also rules out a loop.
+const MAX_ANCHOR_DEPTH: usize = 32;
+
 /// The server numbers its own entities, and each pawn those that it spawns. Number 0 of a pawn is the pawn itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityId {
@@ -153,11 +156,9 @@ impl Replica {
             News::Gone(id) => _ = (self.entities.remove(id), self.values.remove(id)),
             News::Attach(id, anchor, placement) => {
                 placement.validate()?;
-                // An entity's chain of holders is never longer than this, which also rules out a loop.
-                const MAX_DEPTH: usize = 32;
                 let holders =
                     std::iter::successors(anchor.as_deref(), |it| self.entities.get(&it.holder)?.anchor.as_ref());
-                if holders.enumerate().any(|(depth, it)| it.holder == *id || depth == MAX_DEPTH) {
+                if holders.enumerate().any(|(depth, it)| it.holder == *id || depth == MAX_ANCHOR_DEPTH) {
                     return Err(GameError::Loop);
                 }
                 let entity = self.entities.get_mut(id).ok_or(GameError::Unknown)?;
@@ -187,13 +188,26 @@ impl Replica {
         Ok(())
     }
 
+    /// `holder`, and then all that is attached to it, however indirectly.
+    pub fn carried_by(&self, holder: EntityId) -> Vec<EntityId> {
+        let is_carried = |entity: &Entity| {
+            let anchors =
+                std::iter::successors(entity.anchor.as_ref(), |it| self.entities.get(&it.holder)?.anchor.as_ref());
+            anchors.take(MAX_ANCHOR_DEPTH + 1).any(|anchor| anchor.holder == holder)
+        };
+        [holder].into_iter().chain(self.entities.iter().filter(|(_, it)| is_carried(it)).map(|(&id, _)| id)).collect()
+    }
+
+    /// What gives another replica these entities, or these pawns' variables.
+    pub(crate) fn news_of(&self, ids: &[EntityId]) -> Vec<News> {
+        let spawns = ids.iter().filter_map(|&id| Some(News::Spawn(id, self.entity(id)?.clone().into())));
+        let values = |&id| (0..).zip(self.values(id)).map(move |(index, it)| News::Value(id, index, it.clone()));
+        spawns.chain(ids.iter().flat_map(values)).collect()
+    }
+
     /// What makes an empty one equal to this.
     pub(crate) fn as_news(&self) -> Vec<News> {
-        let spawns = self.entities.iter().map(|(&id, entity)| News::Spawn(id, entity.clone().into()));
-        let values = self
-            .values
-            .iter()
-            .flat_map(|(&id, all)| (0..).zip(all).map(move |(index, it)| News::Value(id, index, it.clone())));
-        spawns.chain(values).collect()
+        let pawns = self.values.keys().filter(|id| id.as_pawn().is_some());
+        self.news_of(&Vec::from_iter(self.entities.keys().chain(pawns).copied()))
     }
 }

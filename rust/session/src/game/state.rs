@@ -49,6 +49,11 @@ impl GameState {
         &self.inside
     }
 
+    /// As it arrives in another place.
+    pub(crate) fn for_travel(&self) -> Self {
+        Self { values: self.values.clone(), spawned: Vec::new(), inside: Vec::new(), last: None, ..*self }
+    }
+
     /// A start for the next tick's.
     pub fn without_values(&self) -> Self {
         Self { values: Values::default(), spawned: Vec::new(), inside: self.inside.clone(), ..*self }

@@ -3,7 +3,7 @@
 use super::{Effect, EntityId, GameState, News, Placement, Replica, SharedState};
 use crate::limits::{MAX_ENTITIES, MAX_GAME_STATE_BYTES, MAX_PREDICTED_SPAWNS, MAX_VALUE_BYTES, MAX_VALUES};
 use crate::session::either;
-use crate::{Appearance, PawnId, Session};
+use crate::{Appearance, PawnId, PlaceId, Session};
 use std::sync::Arc;
 use surefoot_sim::Tick;
 use surefoot_sim::mover::{Input, PawnState};
@@ -28,7 +28,7 @@ pub struct Acting {
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum GameError {
-    #[error("the world has its limit of {MAX_ENTITIES} entities")]
+    #[error("the place has its limit of {MAX_ENTITIES} entities")]
     TooManyEntities,
     #[error("it has more than {MAX_VALUES} shared variables")]
     TooManyValues,
@@ -46,6 +46,10 @@ pub enum GameError {
     Unknown,
     #[error("only the server can do that, or a mover's own tick")]
     NotHere,
+    #[error("its place is not loaded")]
+    NoPlace,
+    #[error("its target is in another place")]
+    Elsewhere,
 }
 
 impl Session {
@@ -107,13 +111,25 @@ impl Session {
         either!(self, role => role.change_state(pawn, change))
     }
 
-    /// It comes back as [`News::Effect`], once, on every peer. A client may do it for its own pawn, in a turn.
-    pub fn play_effect(&mut self, effect: Effect) -> Result<(), GameError> {
-        either!(self, role => role.play_effect(effect))
+    /// It comes back as [`News::Effect`], once, on every peer in `place`. A client may do it for its own pawn, in a turn.
+    pub fn play_effect(&mut self, place: PlaceId, effect: Effect) -> Result<(), GameError> {
+        match self {
+            Session::Server(server) => server.play_effect(place, effect),
+            Session::Client(client) => client.play_effect(effect),
+        }
     }
 
-    pub fn replica(&self) -> &Replica {
-        either!(self, role => role.replica())
+    /// The one that has this entity, if any does.
+    pub fn replica_of(&self, id: EntityId) -> &Replica {
+        match self {
+            Session::Server(server) => server.replica(server.place_of(id).unwrap_or(PlaceId::DEFAULT)),
+            Session::Client(client) => client.replica(),
+        }
+    }
+
+    /// A client takes all that it knows of to be in its own place.
+    pub fn place_of(&self, id: EntityId) -> Option<PlaceId> {
+        self.server().map_or(Some(self.place_id()), |server| server.place_of(id))
     }
 
     /// What the game has yet to show. On a server that is only effects.

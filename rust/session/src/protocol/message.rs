@@ -4,14 +4,16 @@ use crate::avatars::Avatar;
 use crate::game::News;
 use crate::identity::Challenge;
 use crate::limits::MAX_NAME_CHARACTERS;
+use crate::maps::MapNews;
 use crate::{PawnId, PawnInfo, PlayerId};
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use surefoot_sim::Tick;
 use surefoot_sim::level::{Edit, Shape, ShapeId};
 use surefoot_wire::{Schema, Section};
 
 /// Rises when the packets or these messages change. A new snapshot field, input field or preference leaves it alone.
-pub const PROTOCOL: u32 = 1;
+pub const PROTOCOL: u32 = 2;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum FromClient {
@@ -28,6 +30,8 @@ pub enum FromClient {
     },
     Bye,
     Wear(Avatar),
+    /// A diagnostic's code, subject and cause.
+    Report(String, String, String),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -51,6 +55,8 @@ pub struct Manifest {
     /// Each collider's digest.
     pub colliders: Vec<u64>,
     pub shapes: Vec<ShapeId>,
+    /// Each map's number and digest.
+    pub maps: Vec<(u32, u64)>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -69,6 +75,11 @@ pub enum FromServer {
     /// The client has a new place, and answers with a manifest.
     Enter {
         visit: u8,
+        place: String,
+        /// Snapshots up to this one are of the last place.
+        tick: Tick,
+        /// Where this player's pawn has arrived, and its yaw.
+        arrival: Option<(DVec3, i16)>,
     },
     /// For the next edits.
     Shape(Shape),
@@ -77,12 +88,16 @@ pub enum FromServer {
         digest: u64,
         stale: Vec<u32>,
         edits: Vec<Edit<ShapeId>>,
+        maps: Vec<MapNews>,
     },
     /// `tick` is the first to see them.
     Edits {
         tick: Tick,
         edits: Vec<Edit<ShapeId>>,
+        maps: Vec<MapNews>,
     },
+    /// The place's authored objects go back to how they started.
+    Reverted,
     Player(PlayerId, String),
     PlayerGone(PlayerId),
     Pawn(PawnId, PawnInfo),

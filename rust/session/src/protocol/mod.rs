@@ -17,7 +17,7 @@ pub use channel::Channel;
 pub use input::{InputPacket, stand_in};
 pub use level::{Shapes, for_wire, level_digest};
 pub use message::{FromClient, FromServer, Hello, Manifest, PROTOCOL, Welcome, display_name};
-pub use packet::{Packet, STATE_PART_BYTES, SnapshotHeader, expand_tick};
+pub use packet::{Packet, STATE_PART_BYTES, SnapshotHeader, expand_tick, is_of_visit};
 pub use probe::MOVEMENT;
 pub use record::Record;
 pub use sections::{

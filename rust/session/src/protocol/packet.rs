@@ -7,6 +7,12 @@ const KIND_BITS: u32 = 3;
 pub const TICK_BITS: u32 = 16;
 /// Counts a client's visits to places, so that a late packet from the last place is known for one.
 pub const VISIT_BITS: u32 = 3;
+
+/// Whether a packet's `low_bits` are those of this `visit`.
+pub fn is_of_visit(low_bits: u8, visit: u8) -> bool {
+    low_bits == visit % (1 << VISIT_BITS)
+}
+
 /// Counts the jumps of a client's clock.
 pub const EPOCH_BITS: u32 = 2;
 pub const STATE_PART_BYTES: usize = 1100;

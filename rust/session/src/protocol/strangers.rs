@@ -81,8 +81,8 @@ impl Stranger {
         let messages = [
             FromServer::Challenge(challenge),
             FromServer::Welcome(Welcome { player: GUEST, schema: schema.clone(), settings }),
-            FromServer::Enter { visit: 0 },
-            FromServer::Level { digest, stale: Vec::new(), edits: Vec::new() },
+            FromServer::Enter { visit: 0, place: "main".into(), tick: Tick(0), arrival: None },
+            FromServer::Level { maps: Vec::new(), digest, stale: Vec::new(), edits: Vec::new() },
             FromServer::Pawn(PawnId(0), PawnInfo::of(GUEST)),
             FromServer::Pawn(PawnId(1), PawnInfo::of(PlayerId::HOST)),
         ];

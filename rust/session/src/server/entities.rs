@@ -3,7 +3,7 @@
 use super::Server;
 use crate::game::{Anchor, Effect, Entity, EntityId, GameError, News, Placement, Replica, SharedState, Value};
 use crate::protocol::{FromServer, Record, SeenEntity};
-use crate::{PawnId, PawnSource, PlaceId};
+use crate::{PawnId, PawnSource, PlaceId, PlayerId};
 use std::collections::BTreeMap;
 use surefoot_wire::Table;
 
@@ -18,7 +18,6 @@ pub(super) struct Stage {
     pub moved: BTreeMap<u32, SeenEntity>,
     has_moved: bool,
     pub table: Table,
-    rows: u32,
 }
 
 impl Stage {
@@ -36,12 +35,17 @@ impl Stage {
 }
 
 impl Server {
-    pub(crate) fn replica(&self) -> &Replica {
-        &self.stage.replica
+    pub(crate) fn replica(&self, place: PlaceId) -> &Replica {
+        &self.sites.get(&place).unwrap_or(&self.sites[&PlaceId::DEFAULT]).stage.replica
     }
 
-    pub(super) fn publish(&mut self, news: News) -> Result<(), GameError> {
-        let stage = &mut self.stage;
+    /// In the place that its subject is in.
+    fn publish_there(&mut self, news: News) -> Result<(), GameError> {
+        self.publish(news.subject().and_then(|id| self.place_of(id)).ok_or(GameError::Unknown)?, news)
+    }
+
+    pub(super) fn publish(&mut self, place: PlaceId, news: News) -> Result<(), GameError> {
+        let stage = &mut self.sites.get_mut(&place).ok_or(GameError::NoPlace)?.stage;
         let row = news.subject().and_then(|id| stage.replica.entity(id)).map(|entity| entity.row);
         stage.replica.apply(&news)?;
         match &news {
@@ -62,35 +66,45 @@ impl Server {
 
     /// Sends what has happened since the last tick, as one message, so that it all shows in one frame.
     pub(super) fn tell_news(&mut self) {
-        if !self.stage.untold.is_empty() {
-            let news = FromServer::News(self.tick, std::mem::take(&mut self.stage.untold));
-            self.broadcast(Some(PlaceId::DEFAULT), &news);
+        while let Some((&place, site)) = self.sites.iter_mut().find(|(_, site)| !site.stage.untold.is_empty()) {
+            let news = FromServer::News(self.tick, std::mem::take(&mut site.stage.untold));
+            self.broadcast(Some(place), &news);
         }
     }
 
-    pub fn spawn_entity(&mut self, source: PawnSource, placement: Placement) -> Result<EntityId, GameError> {
-        let id = EntityId { owner: None, number: self.stage.rows.wrapping_add(1) };
-        self.add_entity(id, source, placement).map(|()| id)
+    pub fn spawn_entity(
+        &mut self,
+        place: PlaceId,
+        source: PawnSource,
+        placement: Placement,
+    ) -> Result<EntityId, GameError> {
+        let id = EntityId { owner: None, number: self.entity_rows.wrapping_add(1) };
+        self.add_entity(place, id, source, placement).map(|()| id)
     }
 
-    fn add_entity(&mut self, id: EntityId, source: PawnSource, placement: Placement) -> Result<(), GameError> {
-        self.stage.rows = self.stage.rows.wrapping_add(1);
-        self.publish(News::Spawn(
-            id,
-            Entity { source, row: self.stage.rows, placement, anchor: None, anchorings: 0 }.into(),
-        ))
+    fn add_entity(
+        &mut self,
+        place: PlaceId,
+        id: EntityId,
+        source: PawnSource,
+        placement: Placement,
+    ) -> Result<(), GameError> {
+        self.entity_rows = self.entity_rows.wrapping_add(1);
+        let entity = Entity { source, row: self.entity_rows, placement, anchor: None, anchorings: 0 };
+        self.publish(place, News::Spawn(id, entity.into()))
     }
 
     pub fn despawn_entity(&mut self, id: EntityId) {
-        self.publish(News::Gone(id)).ok();
+        self.publish_there(News::Gone(id)).ok();
     }
 
     /// Clients draw it between its placements, unless it has `leapt`.
     pub fn move_entity(&mut self, id: EntityId, placement: Placement, leapt: bool) -> Result<(), GameError> {
-        if self.stage.replica.entity(id).is_some_and(|entity| entity.placement == placement) {
+        let place = self.place_of(id).ok_or(GameError::Unknown)?;
+        if self.replica(place).entity(id).is_some_and(|entity| entity.placement == placement) {
             return Ok(());
         }
-        self.publish(News::Move(id, placement, leapt))
+        self.publish(place, News::Move(id, placement, leapt))
     }
 
     pub fn attach_entity(
@@ -99,25 +113,44 @@ impl Server {
         anchor: Option<Anchor>,
         placement: Placement,
     ) -> Result<(), GameError> {
-        self.publish(News::Attach(id, anchor.map(Box::new), placement))
+        if anchor.as_ref().is_some_and(|anchor| self.place_of(anchor.holder) != self.place_of(id)) {
+            return Err(GameError::Elsewhere);
+        }
+        self.publish_there(News::Attach(id, anchor.map(Box::new), placement))
     }
 
     /// Sends those of an entity's shared variables that have changed.
     pub fn share_values(&mut self, id: EntityId, values: &[Value]) -> Result<(), GameError> {
-        let mut result = Ok(());
+        let (place, mut result) = (self.place_of(id).ok_or(GameError::Unknown)?, Ok(()));
         for (index, value) in (0..=u16::MAX).zip(values) {
-            if self.stage.replica.values(id).get(usize::from(index)) != Some(value) {
-                result = result.and(self.publish(News::Value(id, index, value.clone())));
+            if self.replica(place).values(id).get(usize::from(index)) != Some(value) {
+                result = result.and(self.publish(place, News::Value(id, index, value.clone())));
             }
         }
         result
     }
 
-    pub(crate) fn play_effect(&mut self, effect: Effect) -> Result<(), GameError> {
+    pub(crate) fn play_effect(&mut self, place: PlaceId, effect: Effect) -> Result<(), GameError> {
         let news = News::Effect(effect.into());
-        self.publish(news.clone())?;
-        self.common.news.push(news);
+        self.publish(place, news.clone())?;
+        self.common.news.extend((place == self.place_of_player(PlayerId::HOST)).then_some(news));
         Ok(())
+    }
+
+    /// Takes a pawn's variables and what is attached to it out of its place, and returns the news that puts them in
+    /// another. What it has spawned in its ticks ends, since that belongs to the place and yet needs the pawn.
+    pub(super) fn pack(&mut self, pawn: PawnId) -> Vec<News> {
+        let Some((place, state)) = self.place_of(EntityId::of(pawn)).zip(self.game_state(pawn)) else {
+            return Vec::new();
+        };
+        if let Ok(state) = SharedState::new(state.state.for_travel().into()) {
+            self.set_game_state(pawn, state).ok();
+        }
+        let carried = self.replica(place).carried_by(EntityId::of(pawn));
+        let luggage = self.replica(place).news_of(&carried);
+        carried.into_iter().for_each(|id| _ = self.publish(place, News::Gone(id)));
+        self.tell_news();
+        luggage
     }
 
     pub(crate) fn game_state(&self, id: PawnId) -> Option<&SharedState> {
@@ -126,7 +159,7 @@ impl Server {
 
     /// To everyone but its player, a pawn's spawns are entities like any other.
     pub(crate) fn set_game_state(&mut self, pawn: PawnId, new: SharedState) -> Result<(), GameError> {
-        let own = &mut self.pawn_mut(pawn).ok_or(GameError::Unknown)?.body.game;
+        let (place, own) = self.pawn_mut(pawn).map(|it| (it.place, &mut it.body.game)).ok_or(GameError::Unknown)?;
         let (new, old) = (new.state.clone(), std::mem::replace(own, new).state);
         let id = |number| EntityId { owner: Some(pawn), number };
         let gone =
@@ -135,9 +168,9 @@ impl Server {
         let mut result = self.share_values(id(0), &new.values.shared);
         for spawned in &new.spawned {
             let (id, placement) = (id(spawned.number), Placement::of(&spawned.transform.as_daffine3()));
-            let placed = match self.stage.replica.entity(id) {
+            let placed = match self.replica(place).entity(id) {
                 Some(_) => self.move_entity(id, placement, false),
-                None => self.add_entity(id, PawnSource::Scene(spawned.scene), placement),
+                None => self.add_entity(place, id, PawnSource::Scene(spawned.scene), placement),
             };
             result = result.and(placed.and_then(|()| self.share_values(id, &spawned.values.shared)));
         }

@@ -36,6 +36,11 @@ impl Feed {
         Self { first, sent: VecDeque::new(), waiting: Default::default(), round_trip: 0.0, state_rest: 0 }
     }
 
+    /// For a new place, of which the client has nothing.
+    pub fn start_again(&mut self) {
+        *self = Self { round_trip: self.round_trip, ..Self::new(self.first[WORLD].clone()) };
+    }
+
     pub fn acknowledge(&mut self, tick: Option<Tick>, now: f64) {
         if let Some(sent) = self.sent.iter_mut().rfind(|sent| Some(sent.tick) == tick && !sent.acknowledged) {
             sent.acknowledged = true;

@@ -42,8 +42,10 @@ impl Server {
                 "This game moves players differently from the server. Use the same version of the game.".into(),
             );
         }
-        let joining =
-            self.peers.values().filter(|peer| matches!(&peer.stage, Stage::Joined(guest) if !guest.arrived)).count();
+        if self.closes_at.is_some() {
+            self.dismiss(id, super::draining::FAREWELL.into());
+        }
+        let joining = self.peers.values().filter(|it| matches!(it.stage, Stage::Joined(_)) && !it.hears(None)).count();
         let limit = self.common.settings.server.max_players;
         if (self.players.len() + joining) as i64 >= limit && self.replay.is_none() {
             self.dismiss(id, format!("The server is full: it takes {limit} players."));
@@ -55,7 +57,6 @@ impl Server {
         let settings = self.world_table.rows().map(|(row, cells)| (row, name(row), cells.to_vec())).collect();
         peer.channel.push(&FromServer::Welcome(Welcome { player: id, schema: self.schema.clone(), settings }));
         self.texts.iter().for_each(|(name, text)| peer.channel.push(&FromServer::Text(name.clone(), text.clone())));
-        peer.channel.push(&FromServer::Enter { visit: 0 });
 
         let ours: Section = Input::section(&hello.input.name);
         let input_projection = Projection::new(std::slice::from_ref(&hello.input), &ours);
@@ -69,25 +70,31 @@ impl Server {
             place: PlaceId::DEFAULT,
             visit: 0,
             arrived: false,
+            is_player: false,
             feed,
         }));
+        self.announce_place(id);
         Ok(())
     }
 
-    /// All that a newcomer to `place` has to be told.
-    pub(super) fn world_for(&self, place: PlaceId, manifest: &Manifest) -> Vec<FromServer> {
+    /// Who is playing, and what they wear.
+    pub(super) fn roster(&self) -> Vec<FromServer> {
+        let players = self.players.iter().map(|(&id, player)| FromServer::Player(id, player.name.clone()));
+        let worn = self.common.avatars.present.worn.iter().map(|(&id, worn)| FromServer::Wearing(id, worn.clone()));
+        players.chain(worn).collect()
+    }
+
+    /// All that a newcomer to `place` has to be told of it.
+    pub(super) fn place_for(&self, place: PlaceId, manifest: &Manifest) -> Vec<FromServer> {
         let mut messages = self.level_difference(place, manifest);
-        messages.extend(self.players.iter().map(|(&id, player)| FromServer::Player(id, player.name.clone())));
-        messages
-            .extend(self.common.avatars.present.worn.iter().map(|(&id, worn)| FromServer::Wearing(id, worn.clone())));
         let pawns = self.pawns.iter().filter(|pawn| pawn.place == place);
         messages.extend(pawns.map(|pawn| FromServer::Pawn(pawn.id, pawn.info.clone())));
-        let news = self.stage.replica.as_news();
+        let news = self.sites[&place].stage.replica.as_news();
         messages.extend((!news.is_empty()).then_some(FromServer::News(Tick(0), news)));
         messages
     }
 
-    /// Sends a client its place, and makes it a player.
+    /// Sends a client its place, and makes it a player if it is not one yet.
     pub(super) fn admit(&mut self, id: PlayerId, manifest: &Manifest) {
         self.tell_news();
         let Some(Peer { stage: Stage::Joined(guest), .. }) = self.peers.get_mut(&id) else { return };
@@ -95,13 +102,12 @@ impl Server {
             return;
         }
         guest.arrived = true;
-        let (place, name, scale) = (guest.place, guest.hello.name.clone(), guest.hello.scale);
-        let key = &guest.hello.public_key;
-        let fingerprint = guest.challenge.verifies(key, 0, "", &guest.hello.signature).then(|| fingerprint(key));
-        let messages = self.world_for(place, manifest);
-        if let Some(peer) = self.peers.get_mut(&id) {
-            messages.iter().for_each(|message| peer.channel.push(message));
-        }
+        let (place, is_new) = (guest.place, !std::mem::replace(&mut guest.is_player, true));
+        let roster = if is_new { self.roster() } else { Vec::new() };
+        roster.iter().chain(&self.place_for(place, manifest)).for_each(|message| _ = self.tell(id, message));
+        let Some(Guest { hello, challenge, .. }) = self.guest(id).filter(|_| is_new) else { return };
+        let (name, scale, key) = (hello.name.clone(), hello.scale, &hello.public_key);
+        let fingerprint = challenge.verifies(key, 0, "", &hello.signature).then(|| fingerprint(key));
         self.add_player(id, &name, if (MIN_SCALE..=MAX_SCALE).contains(&scale) { scale } else { 1.0 }, fingerprint);
         self.tell_authority(id);
     }

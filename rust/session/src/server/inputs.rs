@@ -41,6 +41,11 @@ impl InputBuffer {
         Self { last: (first, tick), hasher, dispute: Some(Cause::Server), ..Self::default() }
     }
 
+    /// For a new place: what was sent for the last one is void, and nothing is held until more comes.
+    pub fn start_again(&mut self, tick: Tick) {
+        *self = Self::new(self.last.0.released(), tick, self.hasher.clone());
+    }
+
     /// Makes a recorded input the next.
     pub fn replay(&mut self, input: Input, forgiven: Option<DVec3>) {
         self.slots.clear();

@@ -2,6 +2,7 @@
 
 use super::Server;
 use crate::PlaceId;
+use crate::maps::MapNews;
 use crate::protocol::{FromServer, Manifest, for_wire, level_digest};
 use rustc_hash::FxHashMap;
 use surefoot_sim::collision::Place;
@@ -14,16 +15,25 @@ impl Server {
 
     /// Changes a place from the next tick on, here and on every client. Returns the edits that were refused.
     pub fn edit(&mut self, place_id: PlaceId, edits: Vec<Edit>) -> Vec<(ColliderId, LevelError)> {
+        self.edit_with_maps(place_id, edits, Vec::new())
+    }
+
+    /// Likewise, and has clients draw `maps` on the same tick. A place that is not open takes nothing.
+    pub(crate) fn edit_with_maps(
+        &mut self,
+        place_id: PlaceId,
+        edits: Vec<Edit>,
+        maps: Vec<MapNews>,
+    ) -> Vec<(ColliderId, LevelError)> {
         let tick = self.tick + 1;
-        let place = &self.sites.entry(place_id).or_default().place;
-        if !edits.is_empty() && (self.recorder.is_some() || self.peers.values().any(|peer| peer.hears(Some(place_id))))
-        {
+        let Some(place) = self.place(place_id).filter(|_| edits.len() + maps.len() > 0) else { return Vec::new() };
+        if self.recorder.is_some() || self.peers.values().any(|peer| peer.hears(Some(place_id))) {
             let (shapes, edits) = for_wire(edits.iter().cloned(), |id| place.shape(id).is_some());
-            for message in shapes.into_iter().chain([FromServer::Edits { tick, edits }]) {
+            for message in shapes.into_iter().chain([FromServer::Edits { tick, edits, maps }]) {
                 self.broadcast(Some(place_id), &message);
             }
         }
-        let site = self.sites.entry(place_id).or_default();
+        let Some(site) = self.sites.get_mut(&place_id) else { return Vec::new() };
         site.edited = if edits.is_empty() { site.edited } else { tick };
         let (refused, edited) = (site.place.apply(edits.into_iter(), tick), site.place.take_edited());
         // A playback's props move as they were recorded.
@@ -43,7 +53,8 @@ impl Server {
         // These come from a peer, so they get the standard hasher, which cannot be made to collide.
         let known: std::collections::HashSet<_> = manifest.shapes.iter().collect();
         let (mut messages, edits) = for_wire(missing.into_iter().cloned().map(Edit::Put), |id| known.contains(&id));
-        messages.push(FromServer::Level { stale, edits, digest: level_digest(&self.sites[&place].place) });
+        let maps = self.common.maps.difference(place, &manifest.maps);
+        messages.push(FromServer::Level { stale, edits, maps, digest: level_digest(&self.sites[&place].place) });
         messages
     }
 }

@@ -1,5 +1,6 @@
 //! The authority: it runs every pawn, and tells each client what happened.
 
+mod draining;
 mod entities;
 mod feed;
 mod handshake;
@@ -7,6 +8,7 @@ mod inputs;
 mod level;
 mod pawns;
 mod peers;
+mod places;
 mod players;
 mod props;
 mod recorder;
@@ -17,6 +19,7 @@ mod spawn;
 mod ticks;
 
 pub use pawns::SpawnError;
+pub use places::TravelError;
 pub(crate) use replay::VIEWER;
 
 use crate::common::{Allowance, Common};
@@ -36,6 +39,8 @@ use surefoot_wire::{DeltaCache, Schema, Table};
 /// A place with what is in it.
 #[derive(Default)]
 struct Site {
+    name: String,
+    stage: entities::Stage,
     place: Place,
     spawn_points: Vec<Spawn>,
     crowd: Crowd,
@@ -45,6 +50,17 @@ struct Site {
     /// The server's props, likewise.
     props: Table,
     edited: Tick,
+    /// When it last had a player.
+    occupied: Tick,
+    /// The props that `prop.drop` has made, and the removals of those that have just been lost.
+    dropped: BTreeSet<ColliderId>,
+    lost_props: Vec<Edit>,
+}
+
+impl Site {
+    fn named(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
 }
 
 pub struct Server {
@@ -59,15 +75,16 @@ pub struct Server {
     accumulator: f64,
     /// The next tick has its inputs, and waits for the game.
     in_turn: bool,
-    stage: entities::Stage,
+    /// Counts the entities that there have ever been.
+    entity_rows: u32,
     sites: BTreeMap<PlaceId, Site>,
     /// Ids ascend.
     pawns: Vec<Pawn>,
     next_pawn: u32,
-    /// The props that `prop.drop` has made, how many it ever has, and the removals of those that have just been lost.
-    dropped: BTreeSet<ColliderId>,
+    /// How many props `prop.drop` has ever made.
     drops: u64,
-    lost_props: Vec<Edit>,
+    /// While it drains, in real seconds.
+    closes_at: Option<f64>,
     pub(crate) players: BTreeMap<PlayerId, Player>,
     /// Overrides from the world before this one, by name, for players who have yet to arrive.
     pub(crate) inherited: BTreeMap<PlayerId, Vec<(String, Value)>>,
@@ -98,13 +115,12 @@ impl Server {
             due: 0,
             accumulator: 0.0,
             in_turn: false,
-            stage: Default::default(),
-            sites: [(PlaceId::DEFAULT, Site::default())].into(),
+            entity_rows: 0,
+            sites: [(PlaceId::DEFAULT, Site::named(PlaceId::DEFAULT_NAME))].into(),
             pawns: Vec::new(),
             next_pawn: 0,
-            dropped: BTreeSet::new(),
             drops: 0,
-            lost_props: Vec::new(),
+            closes_at: None,
             players: BTreeMap::new(),
             inherited: BTreeMap::new(),
             peers: BTreeMap::new(),
@@ -129,6 +145,7 @@ impl Server {
             self.common.prefs.reset(CHEATS, Access::Trusted).ok();
         }
         self.inherited.clear();
+        self.closes_at = None;
         self.nonce = self.common.fresh_nonce();
         self.clear_overrides(PlayerId::HOST);
     }
@@ -139,6 +156,7 @@ impl Server {
         self.stop_hosting();
         self.remove_player(PlayerId::HOST);
         self.common.events.extend(self.pawns.iter().map(|pawn| Event::PawnRemoved(pawn.id)));
+        self.common.maps.keep_only(|place| place == PlaceId::DEFAULT);
         (self.common, self.sites.remove(&PlaceId::DEFAULT).unwrap_or_default().place)
     }
 
@@ -156,6 +174,7 @@ impl Server {
     }
 
     pub(crate) fn end_frame(&mut self) {
+        self.finish_draining();
         self.flush_streams();
         // A burst of two lets a snapshot follow every tick although frames and ticks drift against each other.
         let rate = (self.common.settings.server.snapshot_rate as f64, 2.0);
@@ -180,18 +199,24 @@ impl Server {
         }
     }
 
-    /// Sends every pawn back to a spawn point, and every prop to where it started.
-    pub fn respawn_all(&mut self) {
-        self.reset_props();
-        for id in self.pawn_ids().collect::<Vec<_>>() {
+    /// Sends every pawn in a place back to a spawn point, and every prop to where it started.
+    pub fn respawn_all(&mut self, place: PlaceId) {
+        self.reset_props(place);
+        for id in Vec::from_iter(self.pawns.iter().filter(|pawn| pawn.place == place).map(|pawn| pawn.id)) {
             self.respawn(id, None);
             self.common.events.push_back(Event::Respawned(id));
         }
     }
 
+    /// Returns false for somebody who is not a client.
+    pub(super) fn tell(&mut self, id: PlayerId, message: &FromServer) -> bool {
+        self.peers.get_mut(&id).map(|peer| peer.channel.push(message)).is_some()
+    }
+
     /// Sends `message` to each client that is in `place`, or to every joined client.
     pub(crate) fn broadcast(&mut self, place: Option<PlaceId>, message: &FromServer) {
-        self.recorder.iter_mut().for_each(|recorder| recorder.hear(message));
+        let site = place.and_then(|place| self.sites.get(&place));
+        self.recorder.iter_mut().for_each(|recorder| recorder.hear(site.map(|site| site.name.as_str()), message));
         let mut bytes = None;
         for peer in self.peers.values_mut().filter(|peer| peer.hears(place)) {
             peer.channel.push_encoded(bytes.get_or_insert_with(|| surefoot_wire::message::encode(message)));

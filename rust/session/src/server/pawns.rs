@@ -26,8 +26,8 @@ pub(super) struct Pawn {
     forgiven: Allowance,
     /// Before the server's limits.
     pub requested_scale: f64,
-    /// Where a pawn that was placed in the level respawns.
-    pub home: Option<Spawn>,
+    /// Where a pawn that was placed in the level respawns, while it is in that place.
+    pub home: Option<(PlaceId, Spawn)>,
     /// When its rules last changed.
     pub ruled: Tick,
     /// What its latest tick ran on: the input, and where it was let off to.
@@ -88,44 +88,51 @@ pub enum SpawnError {
 impl Server {
     /// Adds a player's pawn near `wanted`, or else near a spawn point, where it overlaps no other.
     pub fn spawn(&mut self, info: PawnInfo, wanted: Option<Spawn>) -> Result<PawnId, SpawnError> {
-        let id = self.place_pawn(info, wanted.unwrap_or(Spawn { position: DVec3::ZERO, yaw: 0.0 }))?;
+        let place = info.player.map_or(PlaceId::DEFAULT, |player| self.place_of_player(player));
+        let id = self.place_pawn(info, place, wanted.unwrap_or(Spawn { position: DVec3::ZERO, yaw: 0.0 }))?;
         self.respawn(id, wanted);
         Ok(id)
     }
 
     /// Adds a pawn exactly at `home`. One that was placed in the level also respawns there.
-    pub fn place_pawn(&mut self, info: PawnInfo, home: Spawn) -> Result<PawnId, SpawnError> {
+    pub fn place_pawn(&mut self, info: PawnInfo, place: PlaceId, home: Spawn) -> Result<PawnId, SpawnError> {
         let id = PawnId(self.next_pawn);
-        self.add_pawn(id, info, home)?;
+        self.add_pawn(id, info, place, home)?;
         self.next_pawn += 1;
         Ok(id)
     }
 
     /// No pawn may have `id` already.
-    pub(super) fn add_pawn(&mut self, id: PawnId, info: PawnInfo, home: Spawn) -> Result<(), SpawnError> {
+    pub(super) fn add_pawn(
+        &mut self,
+        id: PawnId,
+        info: PawnInfo,
+        place: PlaceId,
+        home: Spawn,
+    ) -> Result<(), SpawnError> {
         self.refresh();
         let state = PawnState { yaw: Angle::from_radians(home.yaw), ..PawnState::at(home.position) };
         if self.pawns.len() >= MAX_PAWNS {
             return Err(SpawnError::TooMany);
-        } else if !state.is_valid() {
+        } else if !state.is_valid() || !self.sites.contains_key(&place) {
             return Err(SpawnError::OutOfRange);
         }
         let mut requested_scale = 1.0;
         if let Some(player_id) = info.player {
             let player = self.players.get_mut(&player_id).filter(|player| player.pawn.is_none());
             let player = player.ok_or(SpawnError::NoVacancy(player_id.0))?;
-            (player.pawn, requested_scale) = (Some(id), player.requested_scale);
+            (player.pawn, player.place, requested_scale) = (Some(id), place, player.requested_scale);
         }
         let hasher = info.player.and_then(|player| self.guest(player)).map(|guest| guest.hasher.clone());
         let index = self.pawns.partition_point(|pawn| pawn.id < id);
-        self.broadcast(Some(PlaceId::DEFAULT), &FromServer::Pawn(id, info.clone()));
+        self.broadcast(Some(place), &FromServer::Pawn(id, info.clone()));
         self.common.events.push_back(Event::PawnAdded(id, info.clone()));
         self.pawns.insert(
             index,
             Pawn {
                 id,
-                home: matches!(info.source, PawnSource::Placed(_)).then_some(home),
-                place: PlaceId::DEFAULT,
+                home: matches!(info.source, PawnSource::Placed(_)).then_some((place, home)),
+                place,
                 body: Body::new(
                     state,
                     self.replay.is_none() && info.player.is_none_or(|player| player == PlayerId::HOST),
@@ -155,6 +162,9 @@ impl Server {
         if let Some(player) = pawn.info.player.and_then(|player| self.players.get_mut(&player)) {
             player.pawn = None;
         }
+        // A player on the way to a place hears nothing of it yet, but has brought their pawn along.
+        let traveller = pawn.info.player.filter(|&player| self.guest(player).is_some_and(|guest| !guest.arrived));
+        traveller.inspect(|&player| _ = self.tell(player, &FromServer::PawnGone(id)));
         self.broadcast(Some(pawn.place), &FromServer::PawnGone(id));
         self.common.events.push_back(Event::PawnRemoved(id));
     }
@@ -162,7 +172,8 @@ impl Server {
     /// Puts a pawn at rest near `wanted`, its home or a spawn point, in that order.
     pub fn respawn(&mut self, id: PawnId, wanted: Option<Spawn>) {
         let Some(index) = self.pawn_index(id) else { return };
-        let spawn = self.free_spawn(index, wanted.or(self.pawns[index].home));
+        let home = self.pawns[index].home.filter(|(place, _)| *place == self.pawns[index].place);
+        let spawn = self.free_spawn(index, wanted.or(home.map(|(_, home)| home)));
         self.teleport(id, spawn.position, Some(spawn.yaw));
     }
 
@@ -211,7 +222,7 @@ impl Server {
     pub fn give_to_host(&mut self, id: PawnId) {
         let Some(index) = self.pawn_index(id).filter(|&index| self.pawns[index].info.player.is_none()) else { return };
         let Some(host) = self.players.get_mut(&PlayerId::HOST).filter(|host| host.pawn.is_none()) else { return };
-        host.pawn = Some(id);
+        (host.pawn, host.place) = (Some(id), self.pawns[index].place);
         self.pawns[index].info.player = Some(PlayerId::HOST);
         if host.requested_scale != 1.0 {
             self.pawns[index].requested_scale = host.requested_scale;

@@ -5,10 +5,11 @@ use super::feed::Feed;
 use crate::common::Allowance;
 use crate::identity::Challenge;
 use crate::limits::{
-    CLIENT_COMMAND_RATE, CLIENT_PACKET_RATE, CLIENT_STREAM_RATE, JOIN_SECONDS, MAX_CLIENT_MESSAGE_BYTES, MAX_PEERS,
+    CLIENT_COMMAND_RATE, CLIENT_PACKET_RATE, CLIENT_STREAM_RATE, DIAGNOSTIC_RATE, JOIN_SECONDS,
+    MAX_CLIENT_MESSAGE_BYTES, MAX_PEERS,
 };
-use crate::protocol::{Channel, FromClient, FromServer, Hello, InputPacket, Packet, StateHasher};
-use crate::{Event, PlaceId, PlayerId};
+use crate::protocol::{Channel, FromClient, FromServer, Hello, InputPacket, Packet, StateHasher, is_of_visit};
+use crate::{Code, Event, PlaceId, PlayerId};
 use surefoot_prefs::Access;
 use surefoot_wire::{BitReader, Projection, WireError, message};
 
@@ -21,8 +22,9 @@ pub(super) struct Peer {
     packets: Allowance,
     commands: Allowance,
     chunks: Allowance,
-    /// When it first spoke, in real seconds.
-    since: f64,
+    reports: Allowance,
+    /// When it first spoke, or set out for its place, in real seconds.
+    pub since: f64,
     was_throttled: bool,
     pub stage: Stage,
 }
@@ -46,13 +48,15 @@ pub(super) struct Guest {
     pub visit: u8,
     /// It has been sent the place, so it is sent the place's edits, pawns and snapshots.
     pub arrived: bool,
+    /// It has arrived somewhere before.
+    pub is_player: bool,
     pub feed: Feed,
 }
 
 impl Peer {
     /// Whether it is sent news of `place`, or with `None` news of the whole world.
     pub fn hears(&self, place: Option<PlaceId>) -> bool {
-        matches!(&self.stage, Stage::Joined(guest) if guest.arrived && place.is_none_or(|place| place == guest.place))
+        matches!(&self.stage, Stage::Joined(guest) if place.map_or(guest.is_player, |place| guest.arrived && place == guest.place))
     }
 }
 
@@ -111,6 +115,7 @@ impl Server {
                 packets,
                 commands,
                 chunks: Allowance::FULL,
+                reports: Allowance::FULL,
                 since: self.common.now,
                 was_throttled: false,
                 stage: Stage::Greeting,
@@ -153,9 +158,15 @@ impl Server {
         for (&id, peer) in &mut self.peers {
             peer.channel.flush(id, &mut self.common);
             if let Some(error) = peer.channel.failure.take() {
-                tracing::warn!("player {} was dropped, because {error}", id.0);
+                self.common.diagnostics.report(
+                    Code::PlayerDropped,
+                    &format!("player {}", id.0),
+                    format!("player {} was dropped, because {error}", id.0),
+                );
                 failed.push((id, format!("The server could not send this world: {error}.")));
-            } else if !peer.hears(None) && self.common.now - peer.since > JOIN_SECONDS {
+            } else if !matches!(&peer.stage, Stage::Joined(guest) if guest.arrived)
+                && self.common.now - peer.since > JOIN_SECONDS
+            {
                 failed.push((id, format!("Joining took more than {JOIN_SECONDS} seconds.")));
             }
         }
@@ -179,7 +190,7 @@ impl Server {
     fn handle_input(&mut self, from: PlayerId, reader: &mut BitReader) -> Result<(), WireError> {
         let Some(Peer { stage: Stage::Joined(guest), .. }) = self.peers.get_mut(&from) else { return Ok(()) };
         let packet = InputPacket::read(reader, self.tick, &guest.hello.input, &guest.input_projection)?;
-        if packet.visit == guest.visit {
+        if guest.arrived && is_of_visit(packet.visit, guest.visit) {
             guest.feed.acknowledge(packet.acknowledged, self.common.now);
             let next_tick = self.acting_tick() + 1;
             if let Some(pawn) =
@@ -212,9 +223,17 @@ impl Server {
                 _ => MAX_GREETING_BYTES,
             };
             let Some(bytes) = peer.channel.poll_message(limit)? else { break };
-            let allowed = peer.commands.take(1.0, self.common.now, CLIENT_COMMAND_RATE);
+            let message = message::decode::<_, MAX_CLIENT_MESSAGE_BYTES>(&bytes)?;
+            let allowed = match message {
+                FromClient::Report(..) => peer.reports.take(0.5, self.common.now, DIAGNOSTIC_RATE) && peer.hears(None),
+                _ => peer.commands.take(1.0, self.common.now, CLIENT_COMMAND_RATE),
+            };
             peer.was_throttled &= !allowed;
-            match message::decode::<_, MAX_CLIENT_MESSAGE_BYTES>(&bytes)? {
+            match message {
+                FromClient::Report(code, subject, cause) => match Code::named(&code).filter(|_| allowed) {
+                    Some(code) => self.common.diagnostics.add(Some(from), code, &subject, &cause),
+                    None => self.common.stats.packets_refused += 1,
+                },
                 FromClient::Protocol(protocol) => self.challenge(from, protocol),
                 FromClient::Hello(hello) => self.welcome(from, hello)?,
                 FromClient::Manifest(manifest) => self.admit(from, &manifest),

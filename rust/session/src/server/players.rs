@@ -4,7 +4,7 @@ use super::Server;
 use crate::avatars::Avatar;
 use crate::protocol::{FromServer, Record, Setting, display_name};
 use crate::settings::Overrides;
-use crate::{ClientPrefs, Event, PawnId, PlayerId, ServerPrefs};
+use crate::{ClientPrefs, Event, PawnId, PlaceId, PlayerId, ServerPrefs};
 use std::collections::BTreeSet;
 use surefoot_prefs::{Flags, Value};
 use surefoot_wire::Table;
@@ -14,6 +14,7 @@ pub(crate) struct Player {
     /// Of the key that they have shown to be theirs.
     pub fingerprint: Option<String>,
     pub pawn: Option<PawnId>,
+    pub place: PlaceId,
     /// Pawns that they are not told of.
     pub(super) hidden: BTreeSet<PawnId>,
     pub overrides: Overrides,
@@ -42,6 +43,7 @@ impl Server {
             name: String::new(),
             fingerprint,
             pawn: None,
+            place: PlaceId::DEFAULT,
             hidden: BTreeSet::new(),
             overrides,
             overrides_table,
@@ -88,17 +90,16 @@ impl Server {
         self.broadcast(None, &FromServer::PlayerGone(id));
     }
 
-    pub(crate) fn notify(&mut self, id: PlayerId, text: String) {
-        match self.peers.get_mut(&id) {
-            Some(peer) => peer.channel.push(&FromServer::Notice(text)),
-            None => self.common.events.push_back(Event::Notice(text)),
+    /// Shows a player some text. A dedicated server takes what is meant for the host.
+    pub fn notify(&mut self, id: PlayerId, text: String) {
+        if !self.tell(id, &FromServer::Notice(text.clone())) && id == PlayerId::HOST {
+            self.common.events.push_back(Event::Notice(text));
         }
     }
 
     pub(crate) fn note_refusal(&mut self, id: PlayerId, avatar: Avatar) {
-        match self.peers.get_mut(&id) {
-            Some(peer) => peer.channel.push(&FromServer::Refused(avatar)),
-            None => self.common.avatars.present.note_refusal(avatar),
+        if !self.tell(id, &FromServer::Refused(avatar.clone())) {
+            self.common.avatars.present.note_refusal(avatar);
         }
     }
 
@@ -142,8 +143,7 @@ impl Server {
     }
 
     pub(super) fn tell_authority(&mut self, id: PlayerId) {
-        let message = FromServer::Operator(self.has_authority(id));
-        self.peers.get_mut(&id).into_iter().for_each(|peer| peer.channel.push(&message));
+        self.tell(id, &FromServer::Operator(self.has_authority(id)));
     }
 
     /// Replaces the pawns that a player is not told of. Their own is always shown.

@@ -4,7 +4,7 @@ use super::{Server, Site};
 use crate::protocol::{Record, SeenProp};
 use crate::{PlaceId, PlayerId};
 use glam::{DAffine3, DQuat, DVec3, Vec3};
-use surefoot_sim::collision::{Nearby, Surroundings};
+use surefoot_sim::collision::{Nearby, Place, Surroundings};
 use surefoot_sim::level::{Collider, ColliderId, Edit, Motion, Prop, Shape, Simulator};
 use surefoot_sim::props::{PropChange, Solver};
 
@@ -29,34 +29,40 @@ impl Site {
 }
 
 impl Server {
-    pub(crate) fn solvers(&self, place: PlaceId) -> &[Solver] {
-        self.sites.get(&place).map_or(&[], |site| &site.solvers.0)
+    pub(crate) fn solvers(&self) -> impl Iterator<Item = (&Place, &Solver)> {
+        self.sites.values().flat_map(|site| site.solvers.0.iter().map(|solver| (&site.place, solver)))
     }
 
-    pub(crate) fn change_prop(&mut self, place: PlaceId, id: ColliderId, change: PropChange) -> bool {
-        self.sites.get_mut(&place).is_some_and(|site| site.solvers.0.iter_mut().any(|solver| solver.change(id, change)))
+    pub(crate) fn change_prop(&mut self, id: ColliderId, change: PropChange) -> bool {
+        self.sites.values_mut().flat_map(|site| &mut site.solvers.0).any(|solver| solver.change(id, change))
     }
 
     /// A prop that falls out of the world starts again, unless it was dropped.
     pub(super) fn step_props(&mut self) {
         let is_watched = !self.hosting || self.players.contains_key(&PlayerId::HOST);
-        let (settings, mut lost) = (&self.common.settings, Vec::new());
-        for Site { place, solvers, .. } in self.sites.values_mut() {
+        let settings = &self.common.settings;
+        for Site { place, solvers, dropped, lost_props, .. } in self.sites.values_mut() {
             for solver in &mut solvers.0[..1 + usize::from(is_watched)] {
                 for id in solver.step(place, self.tick, &settings.rules, &settings.floating) {
                     solver.send_home(id);
-                    lost.extend(self.dropped.take(&id).map(Edit::Remove));
+                    lost_props.extend(dropped.take(&id).map(Edit::Remove));
                 }
             }
         }
-        self.lost_props.append(&mut lost);
+    }
+
+    pub(super) fn remove_lost_props(&mut self) {
+        while let Some((&place, site)) = self.sites.iter_mut().find(|(_, site)| !site.lost_props.is_empty()) {
+            let removals = std::mem::take(&mut site.lost_props);
+            self.edit(place, removals);
+        }
     }
 
     /// Removes the props that were dropped, and puts the rest back.
-    pub(super) fn reset_props(&mut self) {
-        let dropped = std::mem::take(&mut self.dropped);
-        self.edit(PlaceId::DEFAULT, dropped.into_iter().map(Edit::Remove).collect());
-        for solver in self.sites.values_mut().flat_map(|site| &mut site.solvers.0) {
+    pub(super) fn reset_props(&mut self, place: PlaceId) {
+        let dropped = self.sites.get_mut(&place).map(|site| std::mem::take(&mut site.dropped));
+        self.edit(place, dropped.into_iter().flatten().map(Edit::Remove).collect());
+        for solver in self.sites.get_mut(&place).into_iter().flat_map(|site| &mut site.solvers.0) {
             solver.props().map(|(id, _)| id).collect::<Vec<_>>().into_iter().for_each(|id| solver.send_home(id));
         }
     }
@@ -87,9 +93,10 @@ impl Server {
             DAffine3::from_rotation_translation(turn, centre),
         );
         let (id, motion) = (collider.id, Motion::Loose(Prop { mass: mass as f32, ..Prop::default() }));
-        match self.edit(pawn.place, vec![Edit::Put(Collider { motion, ..collider })]).first() {
+        let place = pawn.place;
+        match self.edit(place, vec![Edit::Put(Collider { motion, ..collider })]).first() {
             Some((_, cause)) => Err(cause.to_string()),
-            None => Ok(_ = self.dropped.insert(id)),
+            None => Ok(_ = self.sites.entry(place).and_modify(|site| _ = site.dropped.insert(id))),
         }
     }
 }

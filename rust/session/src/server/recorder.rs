@@ -5,7 +5,7 @@ use crate::limits::MAX_RECORDING_BYTES;
 use crate::protocol::{FromServer, Manifest, OWNER, PROPS, Record, StateHasher, schema};
 use crate::recording::{Entry, header};
 use crate::settings::Overrides;
-use crate::{Event, PawnId, PlaceId, PlayerId};
+use crate::{Code, Diagnostics, Event, PawnId, PlaceId, PlayerId};
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 use surefoot_prefs::{CHEATS, Flags, Value};
@@ -19,6 +19,7 @@ const UNRECORDED: [&str; 2] = [CHEATS, "world.timeScale"];
 
 pub(super) struct Recorder {
     path: String,
+    diagnostics: Diagnostics,
     file: BufWriter<Box<dyn Write + Send>>,
     written: usize,
     failure: Option<io::Error>,
@@ -31,7 +32,8 @@ pub(super) struct Recorder {
     overrides: BTreeMap<PlayerId, Overrides>,
     states: Vec<(PawnId, PawnState)>,
     inputs: Table,
-    props: Table,
+    props: BTreeMap<PlaceId, Table>,
+    place: PlaceId,
 }
 
 /// Makes `new` what the file has, and returns the delta that says so.
@@ -52,12 +54,33 @@ impl Recorder {
         }
     }
 
-    /// Takes what clients are told.
-    pub fn hear(&mut self, message: &FromServer) {
+    fn write_in(&mut self, place: Option<&str>, entry: Entry) {
+        if let Some(name) = place.filter(|name| PlaceId::named(name) != self.place) {
+            self.place = PlaceId::named(name);
+            self.write(Entry::Place(name.into()));
+        }
+        self.write(entry);
+    }
+
+    pub fn close_place(&mut self, id: PlaceId) {
+        if self.ticks.is_some() {
+            self.props.remove(&id);
+            self.place = PlaceId::DEFAULT;
+            self.write(Entry::PlaceClosed(id));
+        }
+    }
+
+    /// Takes what the clients in the place of this name are told, or all of them.
+    pub fn hear(&mut self, place: Option<&str>, message: &FromServer) {
         let entry = match message {
             _ if self.ticks.is_none() => return,
             FromServer::Shape(shape) => Entry::Shape(shape.clone()),
-            FromServer::Level { edits, .. } | FromServer::Edits { edits, .. } => Entry::Edits(edits.clone()),
+            FromServer::Level { edits, maps, .. } | FromServer::Edits { edits, maps, .. } => {
+                if !maps.is_empty() {
+                    self.write_in(place, Entry::Maps(maps.clone()));
+                }
+                Entry::Edits(edits.clone())
+            }
             FromServer::Player(id, name) => Entry::Player(*id, name.clone()),
             FromServer::PlayerGone(id) => {
                 self.overrides.remove(id);
@@ -68,7 +91,7 @@ impl Recorder {
             FromServer::News(_, news) => Entry::News(news.clone()),
             _ => return,
         };
-        self.write(entry);
+        self.write_in(place, entry);
     }
 
     fn finish(&mut self) -> io::Result<()> {
@@ -81,7 +104,9 @@ impl Recorder {
 
 impl Drop for Recorder {
     fn drop(&mut self) {
-        self.finish().unwrap_or_else(|cause| tracing::error!("{} is cut short: {cause}", self.path));
+        if let Err(cause) = self.finish() {
+            self.diagnostics.report(Code::FileUnwritten, &self.path, format!("{} is cut short: {cause}", self.path));
+        }
     }
 }
 
@@ -104,7 +129,9 @@ impl Server {
             overrides: BTreeMap::new(),
             states: Vec::new(),
             inputs: Table::default(),
-            props: Table::default(),
+            props: BTreeMap::new(),
+            place: PlaceId::DEFAULT,
+            diagnostics: self.common.diagnostics.clone(),
         });
     }
 
@@ -149,36 +176,42 @@ impl Server {
         }
     }
 
-    fn record_props(&mut self, recorder: &mut Recorder) {
-        let Some(site) = self.sites.get_mut(&PlaceId::DEFAULT) else { return };
-        if self.replay.is_none() {
-            site.update_prop_table();
-        }
-        if site.props != recorder.props {
-            let delta = advance(&mut recorder.props, site.props.clone(), &self.schema.0[PROPS]);
-            recorder.write(Entry::Props(delta));
+    /// How each place's entities and props have moved.
+    fn record_bodies(&mut self, recorder: &mut Recorder) {
+        for (&id, site) in &mut self.sites {
+            if !site.stage.moves.is_empty() {
+                recorder.write_in(Some(&site.name), Entry::News(std::mem::take(&mut site.stage.moves)));
+            }
+            if self.replay.is_none() {
+                site.update_prop_table();
+            }
+            let known = recorder.props.entry(id).or_default();
+            if site.props != *known {
+                let delta = advance(known, site.props.clone(), &self.schema.0[PROPS]);
+                recorder.write_in(Some(&site.name), Entry::Props(delta));
+            }
         }
     }
 
     /// After a tick: its inputs, and a hash of what they led to.
     pub(super) fn record_tick(&mut self) {
         let Some(mut recorder) = self.recorder.take() else { return };
-        let moves = std::mem::take(&mut self.stage.moves);
         match recorder.ticks {
             None => {
                 recorder.ticks = Some(0);
                 let (state, input) = (schema().0.swap_remove(OWNER), recorder.input_section.clone());
                 recorder.write(Entry::Start { tick: self.tick, state, input, props: self.schema.0[PROPS].clone() });
-                self.world_for(PlaceId::DEFAULT, &Manifest::default())
-                    .iter()
-                    .for_each(|message| recorder.hear(message));
-                self.record_props(&mut recorder);
+                self.roster().iter().for_each(|message| recorder.hear(None, message));
+                for (id, name) in self.open_places() {
+                    self.place_for(id, &Manifest::default())
+                        .iter()
+                        .for_each(|message| recorder.hear(Some(name), message));
+                }
+                self.sites.values_mut().for_each(|site| site.stage.moves.clear());
+                self.record_bodies(&mut recorder);
             }
             Some(ticks) => {
-                if !moves.is_empty() {
-                    recorder.write(Entry::News(moves));
-                }
-                self.record_props(&mut recorder);
+                self.record_bodies(&mut recorder);
                 let inputs = recorder.inputs.updated(self.pawns.iter().map(|pawn| (pawn.id.0, pawn.ran.0.to_row())));
                 let inputs = advance(&mut recorder.inputs, inputs, &recorder.input_section);
                 recorder.states.clear();
@@ -193,7 +226,7 @@ impl Server {
         }
         if self.recorder.insert(recorder).failure.is_some() {
             let (Ok(text) | Err(text)) = self.stop_recording();
-            tracing::error!("{text}");
+            self.common.diagnostics.report(Code::FileUnwritten, "recording", &text);
             self.common.events.push_back(Event::Notice(text));
         }
     }

@@ -6,6 +6,7 @@ use crate::protocol::{OWNER, PROPS, Record, SeenProp, Shapes, StateHasher, schem
 use crate::recording::{Entry, Reader};
 use crate::{PawnId, PawnInfo, PlaceId, PlayerId};
 use glam::DVec3;
+use std::collections::BTreeMap;
 use surefoot_prefs::{Access, Flags, Layer, Value};
 use surefoot_sim::Tick;
 use surefoot_sim::level::WORLD_EXTENT;
@@ -29,7 +30,9 @@ pub(super) struct Replay {
     hasher: StateHasher,
     shapes: Shapes,
     inputs: Table,
-    props: (Table, Section, Projection),
+    props: (BTreeMap<PlaceId, Table>, Section, Projection),
+    /// Of the entries that are being read.
+    place: PlaceId,
     /// Of the states after the tick that is next.
     expected: u32,
     first_difference: Option<Tick>,
@@ -67,7 +70,8 @@ impl Server {
             hasher: StateHasher::new(&state),
             shapes: Shapes::default(),
             inputs: Table::default(),
-            props: (Table::default(), props.clone(), Projection::new(&[props], &schema().0[PROPS])),
+            place: PlaceId::DEFAULT,
+            props: (BTreeMap::new(), props.clone(), Projection::new(&[props], &schema().0[PROPS])),
             expected: 0,
             first_difference: None,
             verdict: None,
@@ -87,7 +91,9 @@ impl Server {
         let (sin, cos) = state.yaw.sin_cos();
         let home = Spawn { position: state.position + DVec3::new(3.0 * sin, 1.0, 3.0 * cos), yaw: state.yaw.radians() };
         if self.pawn(VIEWER_PAWN).is_none()
-            && self.add_pawn(VIEWER_PAWN, PawnInfo { layers: 0, ..PawnInfo::of(VIEWER) }, home).is_ok()
+            && self
+                .add_pawn(VIEWER_PAWN, PawnInfo { layers: 0, ..PawnInfo::of(VIEWER) }, PlaceId::DEFAULT, home)
+                .is_ok()
         {
             self.set_flying(VIEWER, true);
         }
@@ -138,7 +144,21 @@ impl Server {
     fn apply(&mut self, entry: Entry) -> Result<(), WireError> {
         let is_known = matches!(entry, Entry::Pawn(id, _) if self.pawn(id).is_some());
         let Some(replay) = &mut self.replay else { return Ok(()) };
+        let place = replay.place;
         match entry {
+            Entry::Place(name) => {
+                replay.place = PlaceId::named(&name);
+                self.open_place(&name).map_err(malformed)?;
+            }
+            Entry::PlaceClosed(id) => {
+                replay.place = PlaceId::DEFAULT;
+                replay.props.0.remove(&id);
+                self.close_place(id);
+            }
+            Entry::Maps(maps) => {
+                maps.iter().try_for_each(|news| self.common.follow_map(place, news))?;
+                self.edit_with_maps(place, Vec::new(), maps);
+            }
             Entry::Start { .. } | Entry::End => return Err(malformed("it starts twice")),
             Entry::Player(VIEWER, _) | Entry::Pawn(VIEWER_PAWN, _) => return Err(malformed("an id is out of range")),
             // A preference that this game does not have is passed over.
@@ -149,8 +169,8 @@ impl Server {
             Entry::Setting(..) => {}
             Entry::Shape(shape) => replay.shapes.add(shape)?,
             Entry::Edits(edits) => {
-                let edits = std::mem::take(&mut replay.shapes).resolve(edits, &self.sites[&PlaceId::DEFAULT].place)?;
-                self.edit(PlaceId::DEFAULT, edits);
+                let edits = std::mem::take(&mut replay.shapes).resolve(edits, &self.sites[&place].place)?;
+                self.edit(place, edits);
             }
             Entry::Player(id, name) if self.players.contains_key(&id) => self.rename(id, &name),
             Entry::Player(..) if self.players.len() >= MAX_PEERS - 1 => {
@@ -166,11 +186,11 @@ impl Server {
                 info.player.into_iter().for_each(|_| self.give_to_host(id));
             }
             Entry::Pawn(id, info) => {
-                self.add_pawn(id, info, Spawn { position: DVec3::ZERO, yaw: 0.0 }).map_err(malformed)?
+                self.add_pawn(id, info, place, Spawn { position: DVec3::ZERO, yaw: 0.0 }).map_err(malformed)?
             }
             Entry::PawnGone(id) => self.despawn(id),
             // A move may be of an entity that was gone by the end of its tick.
-            Entry::News(news) => news.into_iter().for_each(|news| _ = self.publish(news)),
+            Entry::News(news) => news.into_iter().for_each(|news| _ = self.publish(place, news)),
             Entry::State(id, row) => {
                 let recorded = PawnState::from_row(replay.state_projection.apply(&row));
                 let hasher = replay.hasher.clone();
@@ -180,8 +200,8 @@ impl Server {
                 self.pawn_mut(id).into_iter().for_each(|pawn| pawn.requested_scale = recorded.wanted_scale);
             }
             Entry::Props(delta) => {
-                let ((table, section, projection), site) =
-                    (&mut replay.props, self.sites.entry(PlaceId::DEFAULT).or_default());
+                let ((tables, section, projection), site) = (&mut replay.props, self.sites.entry(place).or_default());
+                let table = tables.entry(place).or_default();
                 *table = Delta::read(Basis::of(table), section, &mut BitReader::new(&delta))?;
                 let seen: Vec<_> =
                     table.rows().map(|(id, row)| (id, SeenProp::from_row(projection.apply(row)))).collect();

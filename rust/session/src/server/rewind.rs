@@ -1,7 +1,7 @@
 //! The pawns as a player saw them, for lag compensation.
 
 use super::Server;
-use crate::{Appearance, PawnId};
+use crate::{Appearance, PawnId, PlaceId};
 use surefoot_sim::Tick;
 
 impl Server {
@@ -32,11 +32,11 @@ impl Server {
     /// Calls `visit` with each pawn and its layers. The viewer's own is never rewound.
     pub(crate) fn visit_pawns(
         &self,
-        viewer: Option<PawnId>,
+        (place, viewer): (PlaceId, Option<PawnId>),
         time: Option<f64>,
         mut visit: impl FnMut(PawnId, u32, Appearance),
     ) {
-        for pawn in &self.pawns {
+        for pawn in self.pawns.iter().filter(|pawn| pawn.place == place) {
             let past = time.filter(|_| Some(pawn.id) != viewer).and_then(|time| {
                 pawn.past.appearance(time, self.tick.0 as f64, &self.sites[&pawn.place].place, pawn.rules.tick_seconds)
             });

@@ -1,8 +1,8 @@
 //! Each client's snapshots: deltas against what it has acknowledged, in one packet each.
 
-use super::Server;
 use super::feed::Tables;
 use super::peers::{Peer, Stage};
+use super::{Server, Site};
 use crate::PawnId;
 use crate::limits::MAX_SNAPSHOT_BYTES;
 use crate::protocol::{
@@ -48,6 +48,16 @@ fn fit_by_priority(
     waiting.iter_mut().for_each(|(id, first)| *first = since(*id).unwrap_or(*first));
 }
 
+impl Site {
+    /// Of its props, and of its entities that are attached to nothing, by row.
+    fn positions(&self) -> [Vec<(u32, Vec3)>; 2] {
+        let props =
+            self.props.rows().map(|(id, row)| (id, SeenProp::from_row(row.iter().copied()).pose.pose().position));
+        let free = self.stage.moved.iter().filter(|(_, seen)| seen.anchorings == 0);
+        [props.collect(), free.map(|(&row, seen)| (row, seen.pose.pose().position)).collect()]
+    }
+}
+
 impl Server {
     pub(super) fn update_world_table(&mut self) {
         let replicated = || (0..).zip(self.common.prefs.entries()).filter(|(_, entry)| entry.has(Flags::REPLICATED));
@@ -86,23 +96,22 @@ impl Server {
             if self.replay.is_none() {
                 site.update_prop_table();
             }
+            site.stage.update_table();
         }
     }
 
     pub(super) fn send_snapshots(&mut self) {
         self.update_seen_tables();
-        self.stage.update_table();
         self.deltas.clear();
         let (pawns, tick, nothing) = (&self.pawns, self.tick, Tables::default());
         let find = |id: PawnId| pawns.binary_search_by_key(&id, |pawn| pawn.id).ok().map(|index| &pawns[index]);
         let positions: Vec<_> = pawns.iter().map(|pawn| (pawn.id.0, pawn.body.state.position.as_vec3())).collect();
-        let props = self.sites.values().flat_map(|site| site.props.rows());
-        let props: Vec<_> =
-            props.map(|(id, row)| (id, SeenProp::from_row(row.iter().copied()).pose.pose().position)).collect();
-        let free = self.stage.moved.iter().filter(|(_, seen)| seen.anchorings == 0);
-        let entities: Vec<_> = free.map(|(&row, seen)| (row, seen.pose.pose().position)).collect();
+        let bodies: Vec<_> = self.sites.iter().map(|(&id, site)| (id, site.positions())).collect();
         for (&id, peer) in &mut self.peers {
             let (Peer { stage: Stage::Joined(guest), .. }, Some(player)) = (peer, self.players.get(&id)) else {
+                continue;
+            };
+            let Some((_, [props, entities])) = bodies.iter().find(|(id, _)| *id == guest.place && guest.arrived) else {
                 continue;
             };
             let (feed, own, mut tables) = (&mut guest.feed, player.pawn.and_then(find), nothing.clone());
@@ -119,7 +128,7 @@ impl Server {
             }
             tables[PAWNS] = self.sites[&guest.place].seen.without(player.pawn.map(|pawn| pawn.0));
             tables[PROPS] = self.sites[&guest.place].props.clone();
-            tables[ENTITIES] = self.stage.table.clone();
+            tables[ENTITIES] = self.sites[&guest.place].stage.table.clone();
             if !player.hidden.is_empty() {
                 let shown = tables[PAWNS].rows().filter(|(id, _)| !player.hidden.contains(&PawnId(*id)));
                 tables[PAWNS] = shown.map(|(id, row)| (id, row.clone())).collect();
@@ -152,8 +161,8 @@ impl Server {
                     + shares.iter().filter(|(later, _)| *later > index).map(|(_, bits)| bits).sum::<u32>();
                 let positions = match index {
                     PAWNS => &positions[..],
-                    PROPS => &props,
-                    ENTITIES => &entities,
+                    PROPS => props,
+                    ENTITIES => entities,
                     _ => &[],
                 };
                 let room = (8 * MAX_SNAPSHOT_BYTES as u32).saturating_sub(start + kept_back);

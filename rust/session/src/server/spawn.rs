@@ -10,16 +10,19 @@ use surefoot_sim::map::Spawn;
 const RINGS: i32 = 24;
 
 impl Server {
-    /// Where players appear, in the order that they are tried. Without any, players appear around the origin.
+    /// Where players appear, in the order that they are tried, ahead of those of its maps. Without any, players appear around the origin.
     pub fn set_spawn_points(&mut self, place: PlaceId, points: Vec<Spawn>) {
-        self.sites.entry(place).or_default().spawn_points = points;
+        self.sites.entry(place).and_modify(|site| site.spawn_points = points);
     }
 
     /// A place for the pawn at `index` that no other takes: a free spawn point, or else as near to one as there is.
     pub(super) fn free_spawn(&mut self, index: usize, wanted: Option<Spawn>) -> Spawn {
         let pawn = &self.pawns[index];
         let site = &self.sites[&pawn.place];
-        let mut points: Vec<_> = wanted.map_or_else(|| site.spawn_points.clone(), |wanted| vec![wanted]);
+        let mut points: Vec<_> = match wanted {
+            Some(wanted) => vec![wanted],
+            None => site.spawn_points.iter().copied().chain(self.common.maps.spawns(pawn.place)).collect(),
+        };
         if points.is_empty() {
             points.push(Spawn { position: DVec3::ZERO, yaw: 0.0 });
         }

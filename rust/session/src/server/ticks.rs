@@ -4,7 +4,7 @@ use super::pawns::Pawn;
 use super::{Server, Site, VIEWER};
 use crate::game::{Acting, Turn};
 use crate::limits::MAX_CATCH_UP_SECONDS;
-use crate::{Cause, Event, PawnId, PlaceId};
+use crate::{Cause, Event, PawnId};
 use surefoot_sim::Tick;
 use surefoot_sim::collision::Surroundings;
 use surefoot_sim::level::Simulator;
@@ -106,10 +106,8 @@ impl Server {
             return self.replay_next();
         }
         fallen.into_iter().for_each(|id| self.recover_fallen(id));
-        if !self.lost_props.is_empty() {
-            let removals = std::mem::take(&mut self.lost_props);
-            self.edit(PlaceId::DEFAULT, removals);
-        }
+        self.remove_lost_props();
+        self.close_empty_places();
     }
 
     fn recover_fallen(&mut self, id: PawnId) {

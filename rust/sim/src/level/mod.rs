@@ -136,6 +136,21 @@ impl Collider {
         if let Motion::Loose(prop) = &self.motion { Some(prop).filter(|_| self.water().is_none()) } else { None }
     }
 
+    /// It as colliders that each have one surface, and all its id.
+    pub fn split_by_surface(&self) -> Vec<Collider> {
+        let (Shape::Mesh { vertices, triangles, surfaces }, 2..) = (self.shape.shape(), self.surfaces.len()) else {
+            return vec![self.clone()];
+        };
+        let part = |(index, surface): (u8, &Surface)| {
+            let own =
+                triangles.iter().zip(surfaces.iter().chain(std::iter::repeat(&0))).filter(|(_, own)| **own == index);
+            let corners = own.flat_map(|(corners, _)| corners.map(|corner| vertices[corner as usize])).collect();
+            let shape = Shape::from_faces(corners, Vec::new()).share().ok()?;
+            Some(Collider { shape, surfaces: vec![surface.clone()], ..self.clone() })
+        };
+        (0..=u8::MAX).zip(&self.surfaces).filter_map(part).collect()
+    }
+
     /// It as colliders that are each all solid or all one water.
     pub fn split_by_water(self) -> Result<Vec<Collider>, LevelError> {
         let is_water = |index: u8| self.surfaces.get(usize::from(index)).is_some_and(|surface| surface.water.is_some());

@@ -189,6 +189,13 @@ impl SharedShape {
         fullness.map_or(0.0, |fullness| ((1.0 - fullness) / (1.0 - BALL_IN_BOX)).clamp(0.0, 1.0))
     }
 
+    /// Three corners for each triangle, counter-clockwise from outside if it is a solid. A half-space has none.
+    pub fn faces(&self) -> Vec<Vec3> {
+        let corners =
+            |mesh: Arc<Mesh>| mesh.triangles.as_flattened().iter().map(|&it| mesh.vertices[it as usize]).collect();
+        self.mesh(1.0).map(corners).unwrap_or_default()
+    }
+
     /// Its triangles, fine enough for a collider that enlarges it by `scale`. A half-space has none.
     pub(crate) fn mesh(&self, scale: f64) -> Option<Arc<Mesh>> {
         self.0.mesh.clone().or_else(|| {

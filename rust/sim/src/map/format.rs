@@ -1,52 +1,15 @@
-//! The text of a map, and errors that point into it.
+//! What each kind of entry may say, and what it becomes.
 
-use crate::level::{Prop, Simulator, Surface, WORLD_EXTENT};
+use super::syntax::options;
+use super::{Entry, MapError, ReadFile, Section, model};
+use crate::level::{Collider, ColliderId, Motion, Prop, Shape, SharedShape, Simulator, Surface, WORLD_EXTENT};
 use crate::look::Look;
-use crate::water::WaterSpec;
+use crate::water::{WaterError, WaterSpec};
 use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
-use ron::extensions::Extensions;
-use ron::value::RawValue;
 use serde::Deserialize;
 use std::collections::BTreeMap;
-use surefoot_prefs::Value;
-
-/// The newest version of the format that this release reads.
-pub const FORMAT_VERSION: u32 = 1;
-pub const MAX_MAP_BYTES: usize = 64 << 20;
-
-/// What is wrong with a map, and where. Lines and columns count from 1.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{line}:{column}: {cause}")]
-pub struct MapError {
-    pub line: usize,
-    pub column: usize,
-    pub cause: String,
-}
-
-/// Where an entry begins in the map's text.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Location {
-    line: usize,
-    column: usize,
-}
-
-impl Location {
-    const START: Self = Self { line: 1, column: 1 };
-
-    pub fn error(self, cause: String) -> MapError {
-        MapError { line: self.line, column: self.column, cause }
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Map {
-    /// The world's rules on this map, by name.
-    pub settings: BTreeMap<String, Value>,
-    pub materials: BTreeMap<String, Material>,
-    pub brushes: Vec<Brush>,
-    pub models: Vec<Model>,
-    pub spawns: Vec<Spawn>,
-}
+use std::sync::{Arc, LazyLock};
+use surefoot_prefs::{Plain, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
@@ -55,24 +18,25 @@ pub struct Material {
     pub surface: Surface,
 }
 
-#[derive(Clone, Debug)]
-pub struct Brush {
-    /// Of its centre, without scale.
-    pub transform: DAffine3,
-    pub size: Vec3,
-    pub material: Option<String>,
-    /// If it is a prop.
-    pub prop: Option<Prop>,
-    pub(super) at: Location,
+pub type Materials = BTreeMap<String, Material>;
+
+/// A brush, prop or model.
+#[derive(Debug)]
+pub struct Part {
+    /// It follows from what the entry says, so no edit of another entry changes it.
+    pub id: u64,
+    pub name: Arc<str>,
+    pub form: Form,
+    /// In the map's axes, with ids that are unique within the map.
+    pub colliders: Vec<Collider>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Model {
-    /// Relative to the map's folder.
-    pub path: String,
-    pub transform: DAffine3,
-    pub collision: bool,
-    pub(super) at: Location,
+#[derive(Debug)]
+pub enum Form {
+    /// It looks like its one collider.
+    Brush { material: Option<String>, color: Option<[f32; 3]> },
+    /// `path` is from the map's folder. Its triangles of the materials in `waters` are not to be drawn.
+    Model { path: String, transform: DAffine3, waters: Vec<String> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,41 +46,12 @@ pub struct Spawn {
     pub yaw: f64,
 }
 
-/// Entries stay as text at first, which is how each learns its place in the file.
-#[derive(Deserialize)]
-#[serde(rename = "Map", deny_unknown_fields)]
-struct MapText<'a> {
-    #[serde(rename = "version")]
-    _version: Version,
-    #[serde(default, deserialize_with = "surefoot_prefs::plain_values")]
-    settings: BTreeMap<String, Value>,
-    #[serde(default, borrow)]
-    look: Option<&'a RawValue>,
-    #[serde(default, borrow)]
-    materials: BTreeMap<String, &'a RawValue>,
-    #[serde(default, borrow)]
-    brushes: Vec<&'a RawValue>,
-    #[serde(default, borrow)]
-    props: Vec<&'a RawValue>,
-    #[serde(default, borrow)]
-    models: Vec<&'a RawValue>,
-    #[serde(default, borrow)]
-    spawns: Vec<&'a RawValue>,
-}
-
-#[derive(Deserialize)]
-#[serde(try_from = "u32")]
-struct Version;
-
-impl TryFrom<u32> for Version {
-    type Error = String;
-
-    fn try_from(version: u32) -> Result<Self, String> {
-        match version {
-            1..=FORMAT_VERSION => Ok(Version),
-            _ => Err(format!("the map is version {version}, and this Surefoot reads up to version {FORMAT_VERSION}")),
-        }
-    }
+pub(super) enum Item {
+    Rules(Vec<(String, Value)>),
+    Material(Material),
+    /// With a hash of what it says.
+    Part(Arc<Part>, u64),
+    Spawn(Spawn),
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -139,10 +74,14 @@ fn vector(triple: Triple) -> DVec3 {
 }
 
 /// Degrees about x, y and z, applied in Godot's order.
-fn placed(position: Triple, degrees: Triple) -> DAffine3 {
+fn placed(position: Triple, degrees: Triple, scale: DVec3) -> DAffine3 {
     let [x, y, z] = degrees.map(|number| number.0.to_radians());
     DAffine3::from_rotation_translation(DQuat::from_euler(EulerRot::YXZ, y, x, z), vector(position))
+        * DAffine3::from_scale(scale)
 }
+
+/// The fields that hold text, which a patch need not put in quotes.
+pub(super) const TEXT_FIELDS: [&str; 7] = ["name", "material", "tag", "path", "sim", "preset", "look"];
 
 #[derive(Default, Deserialize)]
 #[serde(rename = "Material", default, deny_unknown_fields)]
@@ -155,175 +94,172 @@ struct MaterialText {
     water: Option<WaterSpec>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename = "Brush", deny_unknown_fields)]
-struct BrushText {
-    position: Triple,
-    size: Triple,
-    #[serde(default)]
-    rotation: Triple,
-    #[serde(default)]
-    material: Option<String>,
+macro_rules! brush_text {
+    ($type:ident as $title:literal { $($extra:tt)* }) => {
+        #[derive(Deserialize)]
+        #[serde(rename = $title, deny_unknown_fields)]
+        struct $type {
+            #[serde(rename = "name")]
+            _name: Option<String>,
+            position: Triple,
+            size: Option<Triple>,
+            #[serde(default)]
+            rotation: Triple,
+            material: Option<String>,
+            shape: Option<Shape>,
+            layers: Option<u32>,
+            $($extra)*
+        }
+    };
 }
 
-#[derive(Deserialize)]
-#[serde(rename = "Prop", deny_unknown_fields)]
-struct PropText {
-    position: Triple,
-    size: Triple,
-    mass: f32,
-    #[serde(default)]
-    rotation: Triple,
-    #[serde(default)]
-    material: Option<String>,
-    #[serde(default)]
-    sim: Option<String>,
-}
+brush_text!(BrushText as "Brush" {});
+brush_text!(PropText as "Prop" { mass: f32, sim: Option<String>, });
 
 #[derive(Deserialize)]
 #[serde(rename = "Model", deny_unknown_fields)]
 struct ModelText {
+    #[serde(rename = "name")]
+    _name: Option<String>,
     path: String,
     #[serde(default)]
     position: Triple,
     #[serde(default)]
     rotation: Triple,
-    #[serde(default)]
     scale: Option<Triple>,
-    #[serde(default)]
     collision: Option<bool>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename = "Spawn", deny_unknown_fields)]
 struct SpawnText {
+    #[serde(rename = "name")]
+    _name: Option<String>,
     position: Triple,
     #[serde(default)]
     yaw: Number,
 }
 
-fn parse_at<'a, T: Deserialize<'a>>(text: &'a str, at: Location) -> Result<T, MapError> {
-    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).from_str(text).map_err(|error| {
-        let within = error.span.start;
-        let column = if within.line == 1 { at.column + within.col - 1 } else { within.col };
-        MapError { line: at.line + within.line - 1, column, cause: error.code.to_string() }
+fn parse<'a, T: Deserialize<'a>>(entry: &'a Entry) -> Result<T, MapError> {
+    let mut reader =
+        ron::Deserializer::from_str_with_options(&entry.text, &options()).map_err(|it| entry.at.locate("", &it))?;
+    serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        let path = error.path().to_string();
+        entry.at.locate(path.trim_end_matches(['.', '?']), &reader.span_error(error.into_inner()))
     })
 }
 
-/// Finds entries' places in the text. It is quick when they are asked for in order.
-struct Locator<'a> {
-    text: &'a str,
-    offset: usize,
-    at: Location,
-}
-
-impl Locator<'_> {
-    fn parse<'a, T: Deserialize<'a>>(&mut self, entry: &'a RawValue) -> Result<(T, Location), MapError> {
-        let entry = entry.trim().get_ron();
-        let offset = entry.as_ptr().addr() - self.text.as_ptr().addr();
-        if offset < self.offset {
-            (self.offset, self.at) = (0, Location::START);
+/// An error's path starts below the entry.
+pub(super) fn build(section: Section, entry: &Entry, materials: &Materials, read: ReadFile) -> Result<Item, MapError> {
+    match section {
+        Section::Settings => Ok(Item::Rules(vec![(entry.name.to_string(), parse::<Plain>(entry)?.into())])),
+        Section::Look => {
+            let fields = Look::named(&parse::<String>(entry)?).map_err(|cause| entry.at.error("", cause))?;
+            Ok(Item::Rules(fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()))
         }
-        for character in self.text[self.offset..offset].chars() {
-            let Location { line, column } = self.at;
-            self.at = if character == '\n' {
-                Location { line: line + 1, column: 1 }
-            } else {
-                Location { line, column: column + 1 }
-            };
+        Section::Materials => material(entry).map(Item::Material),
+        Section::Brushes => brush(entry, parse(entry)?, None, materials),
+        Section::Props => prop(entry, materials),
+        Section::Models => placed_model(entry, materials, read),
+        Section::Spawns => {
+            let text: SpawnText = parse(entry)?;
+            Ok(Item::Spawn(Spawn { position: vector(text.position), yaw: text.yaw.0.to_radians() }))
         }
-        self.offset = offset;
-        Ok((parse_at(entry, self.at)?, self.at))
     }
 }
 
-impl Map {
-    /// Reads a map in UTF-8, or in UTF-16 with a byte order mark.
-    pub fn parse(bytes: &[u8]) -> Result<Map, MapError> {
-        if bytes.len() > MAX_MAP_BYTES {
-            return Err(Location::START.error(format!("the map is over the limit of {MAX_MAP_BYTES} bytes")));
-        }
-        let text = surefoot_prefs::decode_text(bytes);
-        let entries: MapText = parse_at(&text, Location::START)?;
-        let locator = &mut Locator { text: &text, offset: 0, at: Location::START };
-        let mut map = Map { settings: entries.settings, ..Map::default() };
-        if let Some(entry) = entries.look {
-            let (slug, at): (String, _) = locator.parse(entry)?;
-            for (name, value) in Look::named(&slug).map_err(|cause| at.error(cause))? {
-                let is_set = map.settings.keys().any(|own| own.eq_ignore_ascii_case(&name));
-                map.settings.extend(value.filter(|_| !is_set).map(|value| (name, value)));
-            }
-        }
-        let mut materials: Vec<_> = entries.materials.into_iter().collect();
-        materials.sort_by_key(|(_, entry)| entry.get_ron().as_ptr());
-        for (name, entry) in materials {
-            map.materials.insert(name, material(locator.parse(entry)?)?);
-        }
-        for entry in entries.brushes {
-            map.brushes.push(brush(locator.parse(entry)?, &map.materials)?);
-        }
-        for entry in entries.props {
-            map.brushes.push(prop(locator.parse(entry)?, &map.materials)?);
-        }
-        for entry in entries.models {
-            let (text, at): (ModelText, _) = locator.parse(entry)?;
-            let transform =
-                placed(text.position, text.rotation) * DAffine3::from_scale(text.scale.map_or(DVec3::ONE, vector));
-            map.models.push(Model {
-                path: text.path.replace('\\', "/"),
-                transform,
-                collision: text.collision.unwrap_or(true),
-                at,
-            });
-        }
-        for entry in entries.spawns {
-            let (text, _): (SpawnText, _) = locator.parse(entry)?;
-            map.spawns.push(Spawn { position: vector(text.position), yaw: text.yaw.0.to_radians() });
-        }
-        Ok(map)
+impl super::Entries {
+    /// The files of its models, from the map's folder.
+    pub fn model_paths(&self) -> impl Iterator<Item = String> {
+        self.of(Section::Models)
+            .iter()
+            .filter_map(|entry| Some(parse::<ModelText>(entry).ok()?.path.replace('\\', "/")))
     }
 }
 
-fn material((text, at): (MaterialText, Location)) -> Result<Material, MapError> {
-    let MaterialText { color, grip, tag, climbable, launch, water } = text;
-    let water = water.map(|water| water.resolve()).transpose();
-    let water = water.map_err(|cause| at.error(format!("this material cannot be used: {cause}")))?.map(Into::into);
+fn material(entry: &Entry) -> Result<Material, MapError> {
+    let MaterialText { color, grip, tag, climbable, launch, water } = parse(entry)?;
+    let water = water.map(|water| water.resolve()).transpose().map_err(|cause| {
+        let field = if let WaterError::OutOfRange { name, .. } = cause { name } else { "preset" };
+        entry.at.error(&format!("water.{field}"), cause)
+    })?;
+    let gripping = Surface { grip: grip.map(|grip| grip.0 as f32), ..Surface::DEFAULT };
+    gripping.validate().map_err(|_| entry.at.error("grip", "a grip cannot be negative"))?;
     let surface =
-        Surface { grip: grip.map(|grip| grip.0 as f32), tag, climbable, launch: vector(launch).as_vec3(), water };
-    surface.validate().map_err(|cause| at.error(format!("this material cannot be used: {cause}")))?;
+        Surface { tag, climbable, launch: vector(launch).as_vec3(), water: water.map(Into::into), ..gripping };
+    surface.validate().map_err(|cause| entry.at.error("tag", cause))?;
     let color = color.map(|color| color.map(|part| part.0 as f32));
     if color.iter().flatten().any(|part| !(0.0..=1.0).contains(part)) {
-        return Err(at.error("each part of a color is from 0 to 1".into()));
+        return Err(entry.at.error("color", "each part of a color is from 0 to 1"));
     }
     Ok(Material { color, surface })
 }
 
-fn brush((text, at): (BrushText, Location), materials: &BTreeMap<String, Material>) -> Result<Brush, MapError> {
-    if vector(text.size).min_element() <= 0.0 {
-        return Err(at.error("a brush's size must be above zero on every axis".into()));
-    }
-    if let Some(name) = text.material.as_ref().filter(|name| !materials.contains_key(*name)) {
-        let nearest = surefoot_prefs::nearest(name, materials.keys().map(String::as_str));
-        let hint = nearest.map(|nearest| format!("; did you mean \"{nearest}\"?")).unwrap_or_default();
-        return Err(at.error(format!("the map has no material \"{name}\"{hint}")));
-    }
-    Ok(Brush {
-        transform: placed(text.position, text.rotation),
-        size: vector(text.size).as_vec3(),
-        material: text.material,
-        prop: None,
-        at,
-    })
+fn part(entry: &Entry, form: Form, colliders: Vec<Collider>, transform: &DAffine3, seed: ColliderId) -> Item {
+    let hash = xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::bytes_of(&transform.to_cols_array()), seed.0);
+    Item::Part(Part { id: hash, name: entry.name.clone(), form, colliders }.into(), hash)
 }
 
-fn prop((text, at): (PropText, Location), materials: &BTreeMap<String, Material>) -> Result<Brush, MapError> {
-    let PropText { position, size, mass, rotation, material, sim } = text;
+fn brush(entry: &Entry, text: BrushText, prop: Option<Prop>, materials: &Materials) -> Result<Item, MapError> {
+    static CUBE: LazyLock<SharedShape> =
+        LazyLock::new(|| Shape::Box { size: Vec3::ONE }.share().expect("a unit cube is valid"));
+    let size = text.size.map(vector).or(text.shape.as_ref().map(|_| DVec3::ONE));
+    let size = size.ok_or_else(|| entry.at.error("size", "a brush needs a size or a shape"))?;
+    if size.min_element() <= 0.0 {
+        return Err(entry.at.error("size", "a brush's size must be above zero on every axis"));
+    }
+    let find = |name: &String| {
+        materials.get(name).ok_or_else(|| {
+            let nearest = surefoot_prefs::nearest(name, materials.keys().map(String::as_str));
+            let hint = nearest.map(|nearest| format!("; did you mean \"{nearest}\"?")).unwrap_or_default();
+            entry.at.error("material", format!("the map has no material \"{name}\"{hint}"))
+        })
+    };
+    let material = text.material.as_ref().map(find).transpose()?;
+    let shape = text.shape.map_or(Ok(CUBE.clone()), Shape::share).map_err(|cause| entry.at.error("shape", cause))?;
+    let (color, transform) = (material.and_then(|it| it.color), placed(text.position, text.rotation, size));
+    let colored = |prop: Prop| Motion::Loose(Prop { color: color.map_or(prop.color, Vec3::from), ..prop });
+    let seed = ColliderId::of(if prop.is_some() { "prop" } else { "brush" }, shape.id().0);
+    let collider = Collider {
+        surfaces: material.iter().map(|material| material.surface.clone()).collect(),
+        motion: prop.map_or(Motion::Fixed, colored),
+        // Zero stands for the layers of the map.
+        layers: text.layers.unwrap_or(0),
+        ..Collider::new(ColliderId::NONE, shape, transform)
+    };
+    collider
+        .validate()
+        .map_err(|cause| entry.at.error(if cause.to_string().contains("mass") { "mass" } else { "size" }, cause))?;
+    Ok(part(entry, Form::Brush { material: text.material, color }, vec![collider], &transform, seed))
+}
+
+fn prop(entry: &Entry, materials: &Materials) -> Result<Item, MapError> {
+    let PropText { _name, position, size, rotation, material, shape, layers, mass, sim } = parse(entry)?;
     let simulator = match sim.map(|sim| sim.to_lowercase()).as_deref() {
         None | Some("server") => Simulator::Server,
         Some("client") => Simulator::Client,
-        Some(other) => return Err(at.error(format!("a prop's sim is \"server\" or \"client\", not \"{other}\""))),
+        Some(other) => {
+            return Err(entry.at.error("sim", format!("a prop's sim is \"server\" or \"client\", not \"{other}\"")));
+        }
     };
-    let color = material.as_ref().and_then(|name| materials.get(name)?.color).map_or(Prop::default().color, Vec3::from);
-    let prop = Some(Prop { mass, simulator, color, ..Prop::default() });
-    Ok(Brush { prop, ..brush((BrushText { position, size, rotation, material }, at), materials)? })
+    let text = BrushText { _name, position, size, rotation, material, shape, layers };
+    brush(entry, text, Some(Prop { mass, simulator, ..Prop::default() }), materials)
+}
+
+fn placed_model(entry: &Entry, materials: &Materials, read: ReadFile) -> Result<Item, MapError> {
+    let text: ModelText = parse(entry)?;
+    let transform = placed(text.position, text.rotation, text.scale.map_or(DVec3::ONE, vector));
+    crate::level::validate_transform(&transform).map_err(|cause| entry.at.error("scale", cause))?;
+    let (path, surface) = (text.path.replace('\\', "/"), |name: &str| {
+        materials.get(name).map(|it| it.surface.clone()).unwrap_or_default()
+    });
+    let colliders = match text.collision.unwrap_or(true) {
+        true => model::colliders(&path, transform, surface, read).map_err(|cause| cause.to_string()),
+        false => read(&path).map(|_| Vec::new()),
+    };
+    let mut colliders = colliders.map_err(|cause| entry.at.error("path", format!("{path}: {cause}")))?;
+    colliders.iter_mut().for_each(|collider| collider.layers = 0);
+    let waters = materials.iter().filter(|(_, it)| it.surface.water.is_some()).map(|(name, _)| name.clone()).collect();
+    let seed = ColliderId::of(&path, 0);
+    Ok(part(entry, Form::Model { path, transform, waters }, colliders, &transform, seed))
 }

@@ -1,6 +1,6 @@
 //! Collision from the meshes of a glTF model.
 
-use super::{Model, ReadFile};
+use super::ReadFile;
 use crate::level::{
     Collider, ColliderId, LevelError, MAX_SURFACES, MAX_TRIANGLES, Shape, SharedShape, Surface, within,
 };
@@ -72,25 +72,25 @@ pub fn referenced_files(path: &str, bytes: &[u8]) -> Result<Vec<String>, ModelEr
 
 /// One collider for each node that has a mesh. A triangle's surface is the map's material of the same name as its own.
 pub(super) fn colliders(
-    model: &Model,
-    name: &str,
+    path: &str,
+    placement: DAffine3,
     surface: impl Fn(&str) -> Surface,
     read: ReadFile,
 ) -> Result<Vec<Collider>, ModelError> {
-    let (document, mut blob) = parse(&read(&model.path).map_err(ModelError::Unreadable)?)?;
+    let (document, mut blob) = parse(&read(path).map_err(ModelError::Unreadable)?)?;
     let buffers = document.buffers().map(|buffer| match buffer.source() {
         gltf::buffer::Source::Bin => blob.take().ok_or_else(|| invalid("its binary chunk is missing")),
         gltf::buffer::Source::Uri(uri) => {
             match uri.strip_prefix("data:").and_then(|data| data.split_once(";base64,")) {
                 Some((_, data)) => base64::engine::general_purpose::STANDARD.decode(data).map_err(invalid),
-                None => read(&beside(&model.path, uri)).map_err(ModelError::Unreadable),
+                None => read(&beside(path, uri)).map_err(ModelError::Unreadable),
             }
         }
     });
     let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
 
     let scene = document.default_scene().or(document.scenes().next()).ok_or_else(|| invalid("it has no scene"))?;
-    let mut pending: Vec<_> = scene.nodes().map(|node| (node, model.transform)).collect();
+    let mut pending: Vec<_> = scene.nodes().map(|node| (node, placement)).collect();
     let mut visited = vec![false; document.nodes().len()];
     let mut shapes = BTreeMap::new();
     let mut colliders = Vec::new();
@@ -107,7 +107,7 @@ pub(super) fn colliders(
         }
         if let Some((shape, surfaces)) = shapes[&mesh.index()].clone() {
             let collider =
-                Collider { surfaces, ..Collider::new(ColliderId::of(name, node.index() as u64), shape, transform) };
+                Collider { surfaces, ..Collider::new(ColliderId::of("node", node.index() as u64), shape, transform) };
             collider.validate().map_err(blame)?;
             colliders.extend(collider.split_by_water().map_err(blame)?);
         }

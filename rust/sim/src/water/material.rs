@@ -41,6 +41,14 @@ macro_rules! numbers {
                 }
             }
 
+            /// The nearest preset, and what differs from it.
+            pub fn describing(water: &Water) -> Self {
+                let differences = |preset: &Water| water.numbers().zip(preset.numbers()).filter(|(own, base)| own.1 != base.1).count();
+                let (name, base) = PRESETS.iter().min_by_key(|(_, preset)| differences(preset)).unwrap_or(&PRESETS[0]);
+                let [color, tint] = [(water.color, base.color), (water.tint, base.tint)].map(|(own, base)| (own != base).then(|| own.into()));
+                Self { preset: Some(name.to_string()), $($name: (water.$name != base.$name).then_some(water.$name),)* color, tint }
+            }
+
             fn over(&self, base: Water) -> Water {
                 let [color, tint] = [(self.color, base.color), (self.tint, base.tint)].map(|(own, base)| own.map_or(base, Vec3::from));
                 Water { $($name: self.$name.unwrap_or(base.$name),)* color, tint }

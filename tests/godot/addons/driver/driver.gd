@@ -65,6 +65,7 @@ func _drive():
 	await _until("undo takes it back", func(): return settings.get("world.jumpHeight") == 1.143)
 
 	await _drag_water_handle(history)
+	await _convert_map(history)
 	var sky = func(): return EditorInterface.get_editor_viewport_3d().get_texture().get_image().get_pixel(200, 9).v
 	var usual_sky = sky.call()
 	await _type(dock, "look source; world.render.exposure 0.1")
@@ -89,11 +90,43 @@ func _drive():
 	await _type(dock, "status; world.gravty 1")
 	dock.list.filter("jump", false)
 	await _picture("dock_live.png")
+	await _type(dock, "revert 7")
+	await _until(
+		"a version that is missing is refused", func(): return "no version 7" in dock.console.output.get_parsed_text()
+	)
+	print("EXPECT: the map has no material")
+	var text = FileAccess.get_file_as_string("res://maps/test.ron")
+	FileAccess.open("res://maps/test.ron", FileAccess.WRITE).store_string(
+		text.replace('material: "ice"', 'material: "icy"')
+	)
+	await _until("the game's diagnostics are listed", func(): return dock.tabs.get_tab_title(1) == "Diagnostics (1)")
+	dock.tabs.current_tab = 1
+	await _picture("dock_diagnostics.png")
+	FileAccess.open("res://maps/test.ron", FileAccess.WRITE).store_string(text)
+	await _until("and go once they are cured", func(): return dock.tabs.get_tab_title(1) == "Diagnostics")
 	history.undo()
 	EditorInterface.stop_playing_scene()
 	await _until("the dock returns to the scene", func(): return dock.targets.item_count == 1)
 	print("%d passed, %d failed" % [passed, failed])
 	get_tree().quit(int(failed > 0))
+
+
+func _convert_map(history):
+	var world = EditorInterface.get_edited_scene_root().get_node("World")
+	var dialog = get_tree().root.find_child("MapConverter", true, false)
+	for step in [
+		[FileDialog.FILE_MODE_OPEN_FILE, "res://maps/cove.ron"], [FileDialog.FILE_MODE_SAVE_FILE, "user://out.ron"]
+	]:
+		dialog.ask(step[0])
+		await _picture("convert.png")
+		dialog.hide()
+		dialog.file_selected.emit(step[1])
+	await _until("a map becomes nodes", func(): return world.get_node("Cove/tower/Shape").owner == world.owner)
+	var text = FileAccess.get_file_as_string("user://out.ron")
+	await _until("and the scene a map", func(): return '"pool"' in text and "Cylinder(" in text and "climbable" in text)
+	await _picture("converted.png")
+	history.undo()
+	await _until("undo takes the nodes out", func(): return not world.has_node("Cove"))
 
 
 ## Drags the handle on a volume's right face by 2 m, with the mouse.

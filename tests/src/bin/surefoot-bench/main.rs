@@ -1,6 +1,7 @@
 //! Times Surefoot beside its peers. `cargo xtask bench [FILTER]` runs it.
 
 mod avatars;
+mod edits;
 mod entities;
 mod godot;
 mod look;
@@ -21,6 +22,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("server", server::run),
     ("network", network::run),
     ("entities", entities::run),
+    ("edits", edits::run),
     ("avatars", avatars::run),
     ("water", water::run),
     ("look", look::run),

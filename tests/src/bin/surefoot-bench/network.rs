@@ -19,7 +19,7 @@ fn tracks(scene: &Scene) -> Result<Vec<Vec<Value>>> {
     session.server_mut().context("a new session is a server")?.edit(PlaceId::DEFAULT, scene.edits());
     let track = |(player, &home)| {
         let info = PawnInfo { player: None, layers: 0, ..PawnInfo::of(PlayerId::HOST) };
-        let (pawn, mut hand) = (session.server_mut()?.place_pawn(info, home).ok()?, hand(player));
+        let (pawn, mut hand) = (session.server_mut()?.place_pawn(info, PlaceId::DEFAULT, home).ok()?, hand(player));
         let tick = |_| {
             session.server_mut()?.step(1);
             let position = session.appearance(pawn)?.position;

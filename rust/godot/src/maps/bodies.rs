@@ -1,0 +1,97 @@
+//! A map's solids as bodies of Godot's own physics.
+
+use crate::convert::{transform, vector3};
+use glam::{DAffine3, DMat3, DVec3};
+use godot::classes::{
+    BoxShape3D, CapsuleShape3D, ConcavePolygonShape3D, ConvexPolygonShape3D, CylinderShape3D, Shape3D, SphereShape3D,
+    StaticBody3D, WorldBoundaryShape3D,
+};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+use surefoot_sim::level::{Collider, Shape};
+use surefoot_sim::map::Part;
+
+/// Godot's physics engines are slow to add many shapes to one body.
+const SHAPES_PER_BODY: usize = 32;
+
+pub struct Bodies {
+    parent: Gd<Node3D>,
+    layers: u32,
+    /// By layers: a body once for each shape that it has room for.
+    vacancies: FxHashMap<u32, Vec<Gd<StaticBody3D>>>,
+    /// By part: each shape's body, and its owner there.
+    shapes: FxHashMap<u64, Vec<(Gd<StaticBody3D>, u32)>>,
+}
+
+impl Bodies {
+    pub fn new(parent: Gd<Node3D>, layers: u32) -> Self {
+        Self { parent, layers, vacancies: FxHashMap::default(), shapes: FxHashMap::default() }
+    }
+
+    pub fn add(&mut self, part: &Part) {
+        for collider in part.colliders.iter().filter(|it| it.water().is_none() && it.prop().is_none()) {
+            let layers = if collider.layers == 0 { self.layers } else { collider.layers };
+            let vacancies = self.vacancies.entry(layers).or_default();
+            let mut body = vacancies.pop().unwrap_or_else(|| {
+                let mut body = StaticBody3D::new_alloc();
+                body.set_collision_layer(layers);
+                self.parent.add_child(&body);
+                vacancies.resize(SHAPES_PER_BODY - 1, body.clone());
+                body
+            });
+            let ((shape, placement), this) = (godot_shape(collider), body.clone());
+            let owner = body.create_shape_owner(&this);
+            body.shape_owner_set_transform(owner, transform(placement));
+            body.shape_owner_add_shape(owner, &shape);
+            self.shapes.entry(part.id).or_default().push((body, owner));
+        }
+    }
+
+    pub fn remove(&mut self, id: u64) {
+        for (mut body, owner) in self.shapes.remove(&id).unwrap_or_default() {
+            body.remove_shape_owner(owner);
+            self.vacancies.entry(body.get_collision_layer()).or_default().push(body);
+        }
+    }
+}
+
+/// A new resource of Godot's, with these setters called.
+macro_rules! made {
+    ($class:ident { $($setter:ident: $value:expr),* }) => {{
+        let mut shape = $class::new_gd();
+        $(shape.$setter($value);)*
+        shape.upcast::<Shape3D>()
+    }};
+}
+
+/// With a transform that does not scale, since Godot's physics engines want none.
+pub fn godot_shape(collider: &Collider) -> (Gd<Shape3D>, DAffine3) {
+    let DAffine3 { matrix3, translation } = collider.transform;
+    let scale = DVec3::new(matrix3.x_axis.length(), matrix3.y_axis.length(), matrix3.z_axis.length());
+    let rigid = DAffine3::from_mat3_translation(matrix3 * DMat3::from_diagonal(scale.recip()), translation);
+    let (by, is_even) = (scale.x as f32, scale.abs_diff_eq(DVec3::splat(scale.x), 1.0e-6 * scale.x));
+    let baked = |points: &[glam::Vec3]| {
+        points.iter().map(|it| vector3(matrix3 * it.as_dvec3())).collect::<PackedVector3Array>()
+    };
+    let at = DAffine3::from_translation(translation);
+    match *collider.shape.shape() {
+        Shape::Box { size } => (made!(BoxShape3D { set_size: vector3(size.as_dvec3() * scale) }), rigid),
+        Shape::Sphere { radius } if is_even => (made!(SphereShape3D { set_radius: radius * by }), rigid),
+        Shape::Capsule { radius, height } if is_even => {
+            (made!(CapsuleShape3D { set_radius: radius * by, set_height: height * by }), rigid)
+        }
+        Shape::Cylinder { radius, height } if is_even => {
+            (made!(CylinderShape3D { set_radius: radius * by, set_height: height * by }), rigid)
+        }
+        Shape::HalfSpace { normal, distance } => {
+            let plane = Plane::new(vector3(normal.as_dvec3().normalize()), distance * by);
+            (made!(WorldBoundaryShape3D { set_plane: plane }), rigid)
+        }
+        Shape::Convex { ref points } => (made!(ConvexPolygonShape3D { set_points: &baked(points) }), at),
+        Shape::Mesh { .. } | Shape::HeightMap { .. } => {
+            let faces = baked(&collider.shape.faces());
+            (made!(ConcavePolygonShape3D { set_backface_collision_enabled: true, set_faces: &faces }), at)
+        }
+        _ => (made!(ConvexPolygonShape3D { set_points: &baked(&collider.shape.faces()) }), at),
+    }
+}

@@ -1,0 +1,65 @@
+//! The nodes for a map's models, and for its brushes that are no boxes.
+
+use crate::convert::{transform, vector3};
+use glam::DAffine3;
+use godot::classes::base_material_3d::Transparency;
+use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::{ArrayMesh, GltfDocument, GltfState, Material, MeshInstance3D, StandardMaterial3D, gltf_state};
+use godot::global::Error;
+use godot::obj::IndexEnum;
+use godot::prelude::*;
+use surefoot_sim::level::Collider;
+
+/// In the axes of the collider's origin, with flat faces that show from both sides. A half-space has none.
+pub fn flat_mesh(collider: &Collider, color: Color) -> Option<Gd<ArrayMesh>> {
+    let faces = Some(collider.shape.faces()).filter(|faces| !faces.is_empty())?;
+    let turned =
+        faces.as_chunks().0.iter().map(|corners: &[_; 3]| corners.map(|it| collider.transform.matrix3 * it.as_dvec3()));
+    let sides: Vec<_> = turned.flat_map(|[a, b, c]| [[a, b, c], [a, c, b]]).collect();
+    // Godot's faces wind clockwise.
+    let normals =
+        sides.iter().flat_map(|[a, b, c]| [vector3((*c - *a).cross(*b - *a).normalize_or(glam::DVec3::Y)); 3]);
+    let (mut arrays, mut mesh) = (VarArray::new(), ArrayMesh::new_gd());
+    arrays.resize(ArrayType::ENUMERATOR_COUNT, &Variant::nil());
+    arrays.set(
+        ArrayType::VERTEX.to_index(),
+        &PackedVector3Array::from_iter(sides.as_flattened().iter().copied().map(vector3)),
+    );
+    arrays.set(ArrayType::NORMAL.to_index(), &PackedVector3Array::from_iter(normals));
+    arrays.set(ArrayType::COLOR.to_index(), &PackedColorArray::from(vec![color; 3 * sides.len()]));
+    mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
+    Some(mesh)
+}
+
+pub fn shaped(collider: &Collider, color: Color, material: &Gd<Material>) -> Option<Gd<Node3D>> {
+    let (mesh, mut node) = (flat_mesh(collider, color)?, MeshInstance3D::new_alloc());
+    node.set_mesh(&mesh);
+    node.set_material_override(material);
+    node.set_position(vector3(collider.transform.translation));
+    Some(node.upcast())
+}
+
+/// Its triangles of the materials in `waters` are hidden.
+pub fn model(file: &str, placement: &DAffine3, waters: &[String]) -> Option<Gd<Node3D>> {
+    let (mut document, mut state) = (GltfDocument::new_gd(), GltfState::new_gd());
+    // In the editor, the loader would otherwise write the model's images into the project.
+    state.set_handle_binary_image_mode(gltf_state::HandleBinaryImageMode::EMBED_AS_UNCOMPRESSED);
+    let scene = (document.append_from_file(file, &state) == Error::OK).then(|| document.generate_scene(&state))??;
+    for mut drawn in
+        crate::level::descendants(scene.clone(), false).filter_map(|it| it.try_cast::<MeshInstance3D>().ok())
+    {
+        for part in 0..drawn.get_surface_override_material_count() {
+            if drawn.get_active_material(part).is_some_and(|material| waters.contains(&material.get_name().to_string()))
+            {
+                let mut invisible = StandardMaterial3D::new_gd();
+                invisible.set_transparency(Transparency::ALPHA_SCISSOR);
+                invisible.set_albedo(Color::TRANSPARENT_BLACK);
+                drawn.set_surface_override_material(part, &invisible);
+            }
+        }
+    }
+    let mut holder = Node3D::new_alloc();
+    holder.set_transform(transform(*placement));
+    holder.add_child(&scene);
+    Some(holder)
+}

@@ -1,0 +1,119 @@
+//! `publish`, and a live server's following of what is published.
+
+use crate::files::{MapSource, find_files, globalized, model_files};
+use crate::nodes::map::SurefootMap;
+use crate::report::Code;
+use crate::world::Runtime;
+use godot::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+use surefoot_session::PlayerId;
+use surefoot_sim::map::{Entries, MAX_MODEL_BYTES};
+use surefoot_store::maps::{Publication, publish};
+
+/// How often a live server looks for a new publication.
+const INTERVAL: Duration = Duration::from_millis(250);
+
+/// A publication's number, and how many maps it has.
+type Outcome = Result<(u64, usize), String>;
+
+#[derive(Default)]
+pub struct Publishing {
+    pub(super) source: MapSource,
+    looked: Option<Instant>,
+    /// Those who have asked for a publication that has yet to begin.
+    pub wanted: Vec<PlayerId>,
+    running: Option<(Vec<PlayerId>, JoinHandle<Outcome>)>,
+}
+
+impl Drop for Publishing {
+    fn drop(&mut self) {
+        self.running.take().map(|(_, thread)| thread.join());
+    }
+}
+
+/// The maps that are in play go as they are played, and `others` as saved.
+fn pin(root: &Path, mut maps: BTreeMap<String, Entries>, others: Vec<(String, bool)>) -> Outcome {
+    for (path, is_needed) in others {
+        match MapSource::Working.read_map(&path) {
+            Ok((_, entries)) => drop(maps.entry(path).or_insert(entries)),
+            Err(cause) if is_needed && !maps.contains_key(&path) => return Err(cause),
+            Err(_) => {}
+        }
+    }
+    let models = BTreeSet::from_iter(maps.iter().flat_map(|(path, entries)| model_files(path, entries)));
+    let models =
+        models.into_iter().map(|path| MapSource::Working.read(&path, MAX_MODEL_BYTES).map(|bytes| (path, bytes)));
+    let texts = maps.iter().map(|(path, entries)| Ok((path.clone(), entries.to_text().into_bytes())));
+    publish(root, texts.chain(models)).map(|publication| (publication.number, maps.len()))
+}
+
+impl Runtime {
+    pub fn follow_publishing(&self) {
+        let finished = self.publishing.borrow_mut().running.take_if(|(_, thread)| thread.is_finished());
+        if let Some((askers, thread)) = finished {
+            self.announce_publication(askers, thread.join().unwrap_or(Err("it was cut short".into())));
+        }
+        let Publishing { wanted, running, .. } = &mut *self.publishing.borrow_mut();
+        let Some(world) = (!wanted.is_empty() && running.is_none()).then(|| self.world()).flatten() else { return };
+        let session = self.session.borrow();
+        let named = session.maps().values().filter(|live| !live.path.is_empty());
+        let maps = named.map(|live| (live.path.clone(), live.map.entries().clone())).collect();
+        let places = self.place_nodes().into_iter().filter_map(|node| Some((node.bind().map_path()?, true)));
+        let listed = find_files(&world.bind().maps_folder.to_string(), "ron").into_iter().map(|path| (path, false));
+        let (root, others) = (globalized(&session.settings().server.published), places.chain(listed).collect());
+        *running = Some((std::mem::take(wanted), std::thread::spawn(move || pin(&root, maps, others))));
+    }
+
+    fn announce_publication(&self, askers: Vec<PlayerId>, result: Outcome) {
+        let text = match &result {
+            Ok((number, maps)) => {
+                format!("published number {number}, with {maps} map{}", if *maps == 1 { "" } else { "s" })
+            }
+            Err(cause) => format!("nothing was published: {cause}"),
+        };
+        if let Some(server) = self.session.borrow_mut().server_mut() {
+            askers.into_iter().for_each(|player| server.notify(player, text.clone()));
+        }
+        match result {
+            Ok((number, _)) => self.emit("published", &[(number as i64).to_variant()]),
+            Err(_) => self.diagnostics.report(Code::CallRefused, "publish", text),
+        }
+    }
+
+    /// Has every map read again when the server becomes live or stops being so, or something new is published.
+    pub fn follow_publication(&self) {
+        let (mut publishing, mut session) = (self.publishing.borrow_mut(), self.session.borrow_mut());
+        let is_live = session.settings().server.live && session.server().is_some();
+        let was_live = publishing.source != MapSource::Working;
+        if is_live == was_live && (!is_live || publishing.looked.is_some_and(|then| then.elapsed() < INTERVAL)) {
+            return;
+        }
+        publishing.looked = Some(Instant::now());
+        let source = match is_live.then(|| Publication::current(&globalized(&session.settings().server.published))) {
+            None => MapSource::Working,
+            Some(Ok(new)) if new.objection().is_some() => {
+                let objection = new.objection().unwrap_or_default();
+                session.server_mut().into_iter().for_each(|server| server.drain(&objection));
+                if was_live { publishing.source.clone() } else { MapSource::Published(Err(objection)) }
+            }
+            Some(Err(_)) if was_live => return,
+            Some(found) => MapSource::Published(found),
+        };
+        if std::mem::replace(&mut publishing.source, source.clone()) == source {
+            return;
+        }
+        drop((publishing, session));
+        self.diagnostics.resolve(|it| it.code == Code::NotPublished);
+        match &source {
+            MapSource::Published(Ok(publication)) => tracing::info!(event = "publication", number = publication.number),
+            MapSource::Published(Err(cause)) => self.diagnostics.report(Code::NotPublished, "server", cause),
+            MapSource::Working => {}
+        }
+        self.place_nodes().into_iter().for_each(|mut node| node.bind_mut().pin(is_live));
+        let nodes: Vec<_> = self.maps.borrow().keys().filter_map(|&id| self.map_node(id)).collect();
+        nodes.into_iter().for_each(|mut node: Gd<SurefootMap>| node.bind_mut().load_anew());
+    }
+}

@@ -1,0 +1,72 @@
+//! A map's own file, which anybody may save at any time.
+
+use atomic_write_file::AtomicWriteFile;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+use surefoot_session::Code;
+use surefoot_session::maps::MapDone;
+use surefoot_sim::map::{Entries, MAX_MAP_BYTES, decode};
+
+/// The coarsest that a disk keeps a file's time. Within this of a save, another may leave the time as it is.
+const TIME_STEP: Duration = Duration::from_secs(2);
+
+pub(super) struct MapFile {
+    /// What messages call it.
+    pub name: String,
+    pub path: PathBuf,
+    /// Its time and length when it was last read, if it was at rest then.
+    pub stamp: Option<(SystemTime, u64)>,
+    /// Or why it is no map.
+    pub text: Result<String, String>,
+    /// That text has yet to be taken in.
+    pub is_unread: bool,
+}
+
+impl MapFile {
+    fn read(&self) -> Result<String, String> {
+        let mut bytes = Vec::new();
+        let read = File::open(&self.path).and_then(|file| file.take(MAX_MAP_BYTES as u64 + 1).read_to_end(&mut bytes));
+        read.map_err(|cause| format!("cannot open {}: {cause}", self.name))?;
+        decode(&bytes).map_err(|fault| fault.in_file(&self.name))
+    }
+
+    /// Its text decides whether it has changed, and never its time or who wrote last.
+    pub fn look(&mut self) -> Option<MapDone> {
+        let stamp = fs::metadata(&self.path).and_then(|it| Ok((it.modified()?, it.len()))).ok();
+        if stamp.is_some() && stamp == self.stamp {
+            return None;
+        }
+        let text = self.read().and_then(|text| match self.text.as_ref() == Ok(&text) {
+            true => Ok(text),
+            false => Entries::parse(&text).map(|_| text).map_err(|fault| fault.in_file(&self.name)),
+        });
+        let is_same = text == self.text;
+        self.stamp = stamp.filter(|(time, _)| is_same && time.elapsed().is_ok_and(|age| age > TIME_STEP));
+        self.is_unread |= text.is_ok() && !is_same;
+        match (std::mem::replace(&mut self.text, text), &self.text) {
+            // Only a fault that stays is told, since a save may be half done.
+            (_, Err(cause)) if is_same => Some(MapDone::Trouble(Code::MapUnreadable, cause.clone())),
+            (_, Ok(_)) if !is_same => Some(MapDone::Cured(Code::MapUnreadable)),
+            _ => None,
+        }
+    }
+
+    /// Returns false, and leaves the file alone, if it holds anything that has not been taken in.
+    pub fn replace(&mut self, text: &str) -> io::Result<bool> {
+        if self.is_unread || self.text.is_err() {
+            return Ok(false);
+        }
+        let mut file = AtomicWriteFile::open(fs::canonicalize(&self.path)?)?;
+        file.write_all(text.as_bytes())?;
+        // The slow part comes before the last look, so that a save has only microseconds in which to slip between.
+        file.sync_all()?;
+        if self.read() != self.text {
+            return Ok(false);
+        }
+        file.commit()?;
+        (self.text, self.stamp) = (Ok(text.into()), None);
+        Ok(true)
+    }
+}
