@@ -75,10 +75,11 @@ func test_teleport_impulse_freeze_scale_and_respawn():
 func test_non_finite_values_are_refused_and_change_nothing():
 	var world = make_world()
 	var mover = add_mover(world)
-	for what in ["teleport", "teleport", "apply_impulse", "velocity", "body_scale", "set_input"]:
+	for what in ["teleport", "apply_impulse", "velocity", "body_scale", "set_input"]:
 		expect_log(what + " on")
 	equal(mover.teleport(Vector3(NAN, 0, 0)), ERR_INVALID_PARAMETER)
 	equal(mover.teleport(Vector3.ONE, INF), ERR_INVALID_PARAMETER)
+	equal(world.get_diagnostics().map(func(it): return [it.code, it.count]), [["call-refused", 2]])
 	equal(mover.apply_impulse(Vector3.INF), ERR_INVALID_PARAMETER)
 	mover.velocity = Vector3(0, NAN, 0)
 	mover.body_scale = NAN

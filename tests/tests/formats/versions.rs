@@ -38,7 +38,7 @@ impl Editor {
     }
 
     fn settle(&mut self) {
-        for _ in 0..3 {
+        for _ in 0..4 {
             let done = self.history.run(std::iter::from_fn(|| self.session.poll_map_job()).map(|(_, job)| job));
             done.into_iter()
                 .for_each(|done| self.session.server_mut().expect("it is offline").handle_map_done(MAP, done));

@@ -7,7 +7,7 @@ use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 /// The newest version of the format that this release reads.
 pub const FORMAT_VERSION: u32 = 1;
@@ -53,12 +53,28 @@ impl Section {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "Stored")]
 pub struct Entry {
     /// Its key, or in a list its `name` field, which may be empty.
     pub name: Arc<str>,
     pub text: Arc<str>,
     #[serde(skip)]
     pub(super) at: Location,
+    /// So that a search by name reads none of the others' names.
+    #[serde(skip)]
+    name_hash: u64,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    name: Arc<str>,
+    text: Arc<str>,
+}
+
+impl From<Stored> for Entry {
+    fn from(Stored { name, text }: Stored) -> Self {
+        Self { name_hash: xxh3_64(name.as_bytes()), name, text, at: Location::default() }
+    }
 }
 
 impl Entry {
@@ -66,7 +82,8 @@ impl Entry {
         let is_listed = section.brackets() == Some(Brackets::List);
         let fields = (is_listed && text.contains("name")).then(|| Group::of(text, Brackets::Fields)).flatten();
         let name = fields.and_then(|fields| options().from_str::<Option<String>>(fields.get("name")?).ok()?);
-        Self { name: if is_listed { name.unwrap_or_default().into() } else { key.into() }, text: text.into(), at }
+        let name = if is_listed { name.unwrap_or_default().into() } else { key.into() };
+        Self { at, ..Stored { name, text: text.into() }.into() }
     }
 
     fn size(&self) -> usize {
@@ -183,6 +200,12 @@ impl Entries {
 
     pub fn of(&self, section: Section) -> &[Entry] {
         &self.0[section as usize]
+    }
+
+    /// The last that has this name.
+    pub(super) fn find(&self, section: Section, name: &str) -> Option<usize> {
+        let hash = xxh3_64(name.as_bytes());
+        self.of(section).iter().rposition(|entry| entry.name_hash == hash && *entry.name == *name)
     }
 
     /// Equal on two peers exactly when their entries are.

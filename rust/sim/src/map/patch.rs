@@ -46,7 +46,7 @@ impl Entries {
             _ if name.starts_with('[') => return Err("an index is a whole number, from 0".into()),
             _ if name.is_empty() && section != Section::Look => None,
             _ if section == Section::Settings => list.iter().rposition(|it| it.name.eq_ignore_ascii_case(name)),
-            _ => list.iter().rposition(|entry| *entry.name == *name),
+            _ => self.find(section, name),
         };
         Ok(Target { section, index, name, fields })
     }

@@ -20,8 +20,8 @@ pub(super) struct MapFile {
     pub stamp: Option<(SystemTime, u64)>,
     /// Or why it is no map.
     pub text: Result<String, String>,
-    /// That text has yet to be taken in.
-    pub is_unread: bool,
+    /// What that text holds and its revision, until those have been taken in.
+    pub unread: Option<(Entries, u64)>,
 }
 
 impl MapFile {
@@ -38,13 +38,15 @@ impl MapFile {
         if stamp.is_some() && stamp == self.stamp {
             return None;
         }
-        let text = self.read().and_then(|text| match self.text.as_ref() == Ok(&text) {
-            true => Ok(text),
-            false => Entries::parse(&text).map(|_| text).map_err(|fault| fault.in_file(&self.name)),
+        let text = self.read().and_then(|text| {
+            if self.text.as_ref() != Ok(&text) {
+                self.unread = Some(Entries::parse(&text).map_err(|fault| fault.in_file(&self.name))?);
+            }
+            Ok(text)
         });
+        self.unread.take_if(|_| text.is_err());
         let is_same = text == self.text;
         self.stamp = stamp.filter(|(time, _)| is_same && time.elapsed().is_ok_and(|age| age > TIME_STEP));
-        self.is_unread |= text.is_ok() && !is_same;
         match (std::mem::replace(&mut self.text, text), &self.text) {
             // Only a fault that stays is told, since a save may be half done.
             (_, Err(cause)) if is_same => Some(MapDone::Trouble(Code::MapUnreadable, cause.clone())),
@@ -55,7 +57,7 @@ impl MapFile {
 
     /// Returns false, and leaves the file alone, if it holds anything that has not been taken in.
     pub fn replace(&mut self, text: &str) -> io::Result<bool> {
-        if self.is_unread || self.text.is_err() {
+        if self.unread.is_some() || self.text.is_err() {
             return Ok(false);
         }
         let mut file = AtomicWriteFile::open(fs::canonicalize(&self.path)?)?;

@@ -9,17 +9,31 @@ use super::journal::{Filed, Journal, Line};
 use super::{digest, write_whole};
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io};
 use surefoot_session::Code;
 use surefoot_session::maps::{MapDone, MapJob, Version};
 use surefoot_sim::map::{Change, Entries, rewrite};
 
+/// The file is written once edits pause, or after this long if they do not.
+const LONGEST_DELAY: Duration = Duration::from_secs(2);
+
 /// A version as text and as entries.
 struct Draft {
     number: u64,
-    text: String,
     entries: Entries,
+    /// It lacks `unwritten`, since writing those into it takes as long as reading it.
+    text: String,
+    unwritten: Vec<Change>,
+}
+
+impl Draft {
+    fn text(&mut self) -> io::Result<&str> {
+        if !self.unwritten.is_empty() {
+            (self.text, self.unwritten) = (rewritten(&self.text, &self.unwritten, self.number)?, Vec::new());
+        }
+        Ok(&self.text)
+    }
 }
 
 fn parse(text: &str) -> io::Result<(Entries, u64)> {
@@ -28,7 +42,7 @@ fn parse(text: &str) -> io::Result<(Entries, u64)> {
 
 fn draft(journal: &Journal, number: u64) -> io::Result<Draft> {
     let text = journal.text(number)?.ok_or(io::Error::other(format!("there is no version {number}")))?;
-    Ok(Draft { number, entries: parse(&text)?.0, text })
+    Ok(Draft { number, entries: parse(&text)?.0, text, unwritten: Vec::new() })
 }
 
 fn rewritten(text: &str, changes: &[Change], number: u64) -> io::Result<String> {
@@ -50,14 +64,25 @@ pub struct History {
     follower: Option<Follower>,
     jobs: VecDeque<MapJob>,
     results: Vec<MapDone>,
+    /// When the file last had the newest version.
+    filed_at: Instant,
 }
 
 impl History {
     /// `name` is what messages call the map. Nothing is written to `folder` before the map's first edit.
     pub fn new(name: String, path: PathBuf, folder: PathBuf, loaded: String) -> Self {
-        let is_unread = Journal::path(&folder).exists();
-        let file = MapFile { name, path, stamp: None, text: Ok(loaded.clone()), is_unread };
-        Self { file, folder, loaded, open: None, follower: None, jobs: VecDeque::new(), results: Vec::new() }
+        let unread = Journal::path(&folder).exists().then(|| parse(&loaded).ok()).flatten();
+        let file = MapFile { name, path, stamp: None, text: Ok(loaded.clone()), unread };
+        Self {
+            file,
+            folder,
+            loaded,
+            open: None,
+            follower: None,
+            jobs: VecDeque::new(),
+            results: Vec::new(),
+            filed_at: Instant::now(),
+        }
     }
 
     /// For a map whose own file cannot be written: a copy in `folder` takes its place.
@@ -76,7 +101,9 @@ impl History {
             journal.has_news()
                 || (self.file.text.is_ok() && journal.filed.last().is_some_and(|it| it.number < head.number))
         };
-        if self.file.is_unread || !self.jobs.is_empty() || self.open.as_ref().map_or(self.follower.is_some(), is_behind)
+        if self.file.unread.is_some()
+            || !self.jobs.is_empty()
+            || self.open.as_ref().map_or(self.follower.is_some(), is_behind)
         {
             let result = match self.catch_up() {
                 Ok(()) => MapDone::Cured(Code::VersionUnsaved),
@@ -116,11 +143,21 @@ impl History {
         self.results.extend(self.file.look());
         self.take_in_file(&mut journal, &mut head)?;
         let mut follower = self.follower.take().map_or_else(|| parse(&self.loaded).map(|it| Follower::of(it.0)), Ok)?;
-        follower.is_behind |= is_news || head.number != newest;
+        if is_news || head.number != newest {
+            follower.fall_behind();
+        }
+        let is_busy = self.jobs.iter().any(|job| matches!(job, MapJob::Save { .. }));
+        if journal.filed.last().is_some_and(|it| it.number == newest) {
+            self.filed_at = Instant::now();
+        }
         let done = self.do_jobs(&mut journal, &mut head, &mut follower);
         self.results.extend(self.follower.insert(follower).ask(&head.entries));
         done?;
-        if journal.filed.last().is_some_and(|it| it.number < head.number) && self.file.replace(&head.text)? {
+        let is_due = !is_busy || self.filed_at.elapsed() > LONGEST_DELAY;
+        if is_due
+            && journal.filed.last().is_some_and(|it| it.number < head.number)
+            && self.file.replace(head.text()?)?
+        {
             journal.append(vec![Line::Filed(Filed {
                 number: head.number,
                 revision: head.number,
@@ -139,27 +176,28 @@ impl History {
     }
 
     fn take_in_file(&mut self, journal: &mut Journal, head: &mut Draft) -> io::Result<()> {
-        let text = self.file.text.as_ref().ok().filter(|_| self.file.is_unread);
+        let text = self.file.text.as_ref().ok().filter(|_| self.file.unread.is_some());
         let Some((text, last)) = text.zip(journal.filed.last()).filter(|(text, last)| digest(text) != last.digest)
         else {
-            self.file.is_unread = false;
+            self.file.unread = None;
             return Ok(());
         };
-        let (theirs, revision) = parse(text)?;
+        let (theirs, revision) = self.file.unread.clone().unwrap_or_default();
         let base = match journal.filed.iter().rfind(|filed| filed.revision == revision) {
             // A file that was put back as it was, or changed while no game ran, means just what it says.
             Some(known) if self.follower.is_some() && known.digest != digest(text) => known.number,
             None if (last.number..=head.number).contains(&revision) => revision,
             _ => last.number,
         };
-        let merged = draft(journal, base)?.entries.merge(&head.entries, &theirs);
+        let older = (base != head.number).then(|| draft(journal, base)).transpose()?;
+        let merged = older.as_ref().unwrap_or(head).entries.merge(&head.entries, &theirs);
         let (number, changes) = (head.number + 1, theirs.changes_to(&merged.entries));
         let filed = Filed { number, revision, digest: digest(text) };
         let mut lines = vec![Line::Whole(version(number, "saved from outside")), Line::Filed(filed)];
-        let mut new = Draft { number, text: text.clone(), entries: merged.entries };
+        let mut new = Draft { number, text: text.clone(), entries: merged.entries, unwritten: changes.clone() };
         journal.keep_whole(number, text)?;
         if !changes.is_empty() {
-            (new.number, new.text) = (number + 1, rewritten(text, &changes, number + 1)?);
+            new.number += 1;
             lines.push(Line::Changed(version(new.number, &format!("merge of {number} and {}", head.number)), changes));
         }
         self.append(journal, lines)?;
@@ -171,7 +209,7 @@ impl History {
             self.results.push(MapDone::Trouble(Code::EditsMerged, cause));
         }
         self.tell_conflicts(&merged.conflicts, head.number);
-        (*head, self.file.is_unread) = (new, false);
+        (*head, self.file.unread) = (new, None);
         Ok(())
     }
 
@@ -208,10 +246,11 @@ impl History {
                         let text = rewritten(&old.text, &[], next)?;
                         journal.keep_whole(next, &text)?;
                         self.append(journal, vec![Line::Whole(version(next, &format!("revert to {number}")))])?;
-                        *head = Draft { number: next, text, entries: old.entries };
+                        *head = Draft { number: next, text, ..old };
                         answer = format!("reverted to version {number}, as version {next}");
                     }
-                    (follower.is_behind, follower.is_reverting) = (true, true);
+                    follower.fall_behind();
+                    follower.is_reverting = true;
                     self.results.extend(by.map(|by| MapDone::Tell(by, answer)));
                 }
             }
@@ -222,33 +261,38 @@ impl History {
 
     /// All the edits at the front of the queue, in one write.
     fn save_edits(&mut self, journal: &mut Journal, head: &mut Draft, follower: &mut Follower) -> io::Result<()> {
-        let (mut own, mut entries) = (follower.entries.clone(), head.entries.clone());
-        let is_apart = own != entries;
-        let (mut lines, mut all, mut answers, mut conflicts) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        // While the server has other entries than the disk, each edit is made again on the disk's.
+        let is_apart = !follower.is_in_step && follower.entries != head.entries;
+        let mut apart = is_apart.then(|| (follower.entries.clone(), head.entries.clone()));
+        let (mut lines, mut fitted, mut answers, mut conflicts) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (number, job) in (head.number + 1..).zip(&self.jobs) {
             let MapJob::Save { changes, note, by } = job else { break };
-            let before = is_apart.then(|| own.clone());
-            let fits = own.apply(changes);
-            let changes = before.map_or(changes.clone(), |before| {
-                let mut merged = before.merge(&entries, &own);
+            let changes = apart.as_mut().map_or(changes.clone(), |(own, disk)| {
+                let before = own.clone();
+                _ = own.apply(changes);
+                let mut merged = before.merge(disk, own);
                 conflicts.append(&mut merged.conflicts);
-                entries.changes_to(&merged.entries)
+                std::mem::replace(disk, merged.entries).changes_to(disk)
             });
-            if !(fits && entries.apply(&changes)) {
-                return Err(io::Error::other("an edit does not fit the map"));
-            }
-            all.extend(changes.iter().cloned());
+            fitted.extend(changes.iter().cloned());
             lines.push(Line::Changed(version(number, note), changes));
             answers.extend(by.map(|by| MapDone::Tell(by, format!("saved as version {number}"))));
         }
-        let (count, number) = (lines.len(), head.number + lines.len() as u64);
-        let text = rewritten(&head.text, &all, number)?;
+        let count = lines.len();
         self.append(journal, lines)?;
         self.jobs.drain(..count);
         self.results.append(&mut answers);
         self.tell_conflicts(&conflicts, head.number);
-        (*head, follower.entries) = (Draft { number, text, entries }, own);
-        follower.is_behind |= is_apart;
+        _ = head.entries.apply(&fitted);
+        match apart {
+            Some((own, _)) => {
+                follower.entries = own;
+                follower.fall_behind();
+            }
+            None => _ = follower.entries.apply(&fitted),
+        }
+        head.number += count as u64;
+        head.unwritten.append(&mut fitted);
         Ok(())
     }
 }

@@ -29,6 +29,7 @@ impl Keeper {
                     .for_each(|done| _ = reports.send(done));
                 first = queue.recv_timeout(INTERVAL);
             }
+            history.run([]);
         });
         Self { jobs: Some(jobs), results, thread: Some(thread) }
     }
