@@ -12,7 +12,7 @@ func _ready() -> void:
 	_world.mover_removed.connect(_on_mover_removed)
 	if RenderingServer.get_current_rendering_method() == "gl_compatibility":
 		# That renderer adds a light with shadows in sRGB, which makes it far brighter.
-		($Sun as DirectionalLight3D).light_energy *= 0.3
+		($World/Sun as DirectionalLight3D).light_energy *= 0.3
 	var options := _read_options()
 	var error := OK
 	if options.has("host"):

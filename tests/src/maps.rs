@@ -41,3 +41,10 @@ pub fn town(count: usize) -> String {
         (0..count - 1).map(brush).collect::<String>()
     )
 }
+
+/// Hills of 8 km by 8 km, with `more` among the map's sections.
+pub fn hills(more: &str) -> String {
+    format!(
+        "Map(version: 1, terrain: (size: (8000, 8000), height: 120, seed: 7), spawns: [(position: (1, 0, 3))], {more})"
+    )
+}

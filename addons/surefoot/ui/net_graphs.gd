@@ -20,6 +20,11 @@ const GRAPHS: Array[Array] = [
 	["Clock adopts", "baseline_adopts", "", 1.0, true],
 	["Tick time", "tick_ms", "ms", 0.5, false],
 ]
+## These follow while a SurefootGovernor is timing frames.
+const GOVERNED: Array[Array] = [
+	["Frame", "frame_ms", "ms", 35.0, false],
+	["Graphics", "graphics_tier", "steps down", 4.0, false],
+]
 
 var _history: Dictionary = {}
 var _is_server := false
@@ -32,10 +37,13 @@ func show_history(history: Dictionary, is_server: bool) -> void:
 
 
 func _draw() -> void:
-	var height := size.y / GRAPHS.size()
+	if _history.is_empty():
+		return
+	var graphs := GRAPHS + GOVERNED if Array(_history["frame_ms"]).max() > 0.0 else GRAPHS
+	var height := size.y / graphs.size()
 	var top := 0.0
-	for graph: Array in GRAPHS:
-		if not _history.is_empty() and not (graph[4] and _is_server):
+	for graph: Array in graphs:
+		if not (graph[4] and _is_server):
 			_draw_graph(graph, Rect2(0.0, top, size.x, height * 0.95))
 			top += height
 

@@ -11,9 +11,10 @@ macro_rules! sources {
     };
 }
 
-const SOURCES: [(&str, &str); 7] = sources![
+const SOURCES: [(&str, &str); 8] = sources![
     "grid.gdshader",
     "crate.gdshader",
+    "sky.gdshader",
     "water_surface.gdshader",
     "underwater.gdshader",
     "waves.gdshaderinc",

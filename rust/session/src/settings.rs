@@ -1,5 +1,6 @@
 //! The session's own preferences, and all preferences as the plain structs that a tick reads.
 
+use crate::graphics::GraphicsPrefs;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use surefoot_prefs::{Group, Registry, Value, preferences};
@@ -7,6 +8,7 @@ use surefoot_sim::Tick;
 use surefoot_sim::look::Look;
 use surefoot_sim::mover::{Input, MAX_SCALE, MIN_SCALE, MoveRules, Rules};
 use surefoot_sim::props::PushRules;
+use surefoot_sim::sky::Day;
 use surefoot_sim::view::StepSmoothing;
 use surefoot_sim::water::FloatRules;
 
@@ -191,9 +193,11 @@ pub fn registry() -> Registry {
         .with::<FloatRules>()
         .with::<PushRules>()
         .with::<Look>()
+        .with::<Day>()
         .with::<ServerPrefs>()
         .with::<ClientPrefs>()
         .with::<StepSmoothing>()
+        .with::<GraphicsPrefs>()
         .with::<WaterLook>()
         .with::<AvatarPrefs>()
         .with::<NetPrefs>();
@@ -213,6 +217,8 @@ pub struct Settings {
     pub avatars: AvatarPrefs,
     pub smoothing: StepSmoothing,
     pub water_look: WaterLook,
+    pub graphics: GraphicsPrefs,
+    pub day: Day,
     pub floating: FloatRules,
     pub pushing: PushRules,
     pub rules: Arc<Rules>,
@@ -232,6 +238,8 @@ impl Settings {
             avatars: prefs.read(),
             smoothing: prefs.read(),
             water_look: prefs.read(),
+            graphics: prefs.read(),
+            day: prefs.read(),
             floating: prefs.read(),
             pushing: prefs.read(),
             rules,

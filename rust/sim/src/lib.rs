@@ -8,6 +8,8 @@ pub mod look;
 pub mod map;
 pub mod mover;
 pub mod props;
+pub mod sky;
+pub mod terrain;
 mod tick;
 pub mod view;
 pub mod water;

@@ -116,6 +116,14 @@ func test_revert_brings_back_an_object_that_was_freed_with_its_connections():
 		pair[1].name = pair[2]
 		pair[1].owner = root
 	coin.position.x = 4
+	var script = GDScript.new()
+	script.source_code = 'extends Node3D\n@onready var coin = $"../Coin"'
+	script.reload()
+	var chest = Node3D.new()
+	chest.set_script(script)
+	world.add_child(chest)
+	world.move_child(chest, 0)
+	chest.owner = root
 	coin.renamed.connect(lamp.set_visible.bind(false), CONNECT_PERSIST)
 	ResourceSaver.save(scene(root), _folder + "level.tscn")
 	root = load(_folder + "level.tscn").instantiate()
@@ -126,6 +134,7 @@ func test_revert_brings_back_an_object_that_was_freed_with_its_connections():
 		await frames(turn)
 		check(root.get_node("World").execute("revert").ok)
 		equal(root.get_node("World/Coin").position.x, 4.0)
+		equal(root.get_node("World").get_child(0).coin, root.get_node("World/Coin"))
 	root.get_node("World/Coin").renamed.emit()
 	check(not root.get_node("Lamp").visible)
 
@@ -158,6 +167,10 @@ func test_a_live_server_runs_only_what_was_published():
 	worlds[0].execute("publish")
 	await _soon(func(): return _top(worlds[2]) == 1.0)
 	equal([worlds[2].get_local_mover(), reasons], [guest, []])
+	_save('{"format": 1, "number": 9, "files": {"%s": 5}}' % _path, _folder + "published/current.json")
+	OS.delay_msec(300)
+	await frames(5)
+	equal(_top(worlds[1]), 1.0, "a publication whose files have yet to come is not taken")
 	expect_log("the server is closing, because Surefoot 0.0.1 has published")
 	_save('{"format": 1, "number": 1, "addon": "0.0.1"}', _folder + "published/current.json")
 	await _soon(func(): return notices.size() > 0)
@@ -175,7 +188,7 @@ func test_a_live_server_with_nothing_published_has_no_map():
 
 
 func test_a_map_becomes_a_scene_and_that_a_map_again():
-	for title in ["test", "water", "cove"]:
+	for title in ["test", "water", "arena"]:
 		var worlds = [make_world(false), make_world(false), make_world(false)]
 		var maps = [SurefootMap.new(), SurefootMap.new()]
 		maps[0].path = "res://maps/%s.ron" % title
@@ -202,3 +215,49 @@ func test_a_map_becomes_a_scene_and_that_a_map_again():
 		near(worlds[2].get_local_mover().global_position, worlds[0].get_local_mover().global_position)
 		near(worlds[2].get_local_mover().get_yaw(), worlds[0].get_local_mover().get_yaw())
 		equal(maps[1].read("props"), maps[0].read("props"))
+
+
+func test_publish_takes_a_save_at_once_and_the_versions_of_a_map_that_is_not_loaded():
+	var world = make_world()
+	var map = _add_map(world)
+	var notices = record(world.notice)
+	world.execute("server.published " + _folder + "published; patch brushes.deck.size (8, 4, 8)")
+	await _soon(func(): return "(8, 4, 8)" in FileAccess.get_file_as_string(_path))
+	equal(map.revert(3).text, "there is no version 3: %s has 1 to 2" % _path)
+	var filed = FileAccess.get_file_as_string(_path)
+	_save(filed.replace("(8, 4, 8)", "(8, 5, 8)"))
+	_save(TEXT.replace("size", 'material: "rd", size'), _folder + "broken.ron")
+	world.execute("publish")
+	await _soon(func(): return "published" in str(notices))
+	check("without a broken entry" in notices.back()[0] and "broken.ron" in notices.back()[0])
+	var copy = _folder + "published/%d/" + _path.replace("://", "/")
+	check("(8, 5, 8)" in FileAccess.get_file_as_string(copy % 1))
+	# A file that is broken at the time misses a version, as it would by a crash.
+	var saved = FileAccess.get_file_as_string(_path)
+	expect_log("cannot open")
+	DirAccess.remove_absolute(_path)
+	await _soon(func(): return not world.get_diagnostics().is_empty())
+	map.patch({"brushes.deck.size": Vector3(8, 6, 8)})
+	map.free()
+	await frames(2)
+	_save(saved)
+	world.execute("publish")
+	await _soon(func(): return "number 2" in str(notices))
+	check("(8, 6, 8)" in FileAccess.get_file_as_string(copy % 2))
+
+
+func test_edits_go_to_the_place_that_is_named_and_only_while_they_are_saved():
+	var world = make_world()
+	var place = SurefootPlace.new()
+	place.name = "Isle"
+	place.source = _path
+	world.add_child(place)
+	world.load_place("Isle")
+	var map = place.get_contents()
+	map.save_edits = false
+	check(world.execute("within isle patch brushes.deck.size (8, 4, 8)").ok)
+	equal(world.within("Isle", _top.bind(world)), 3.0)
+	map.save_edits = true
+	check(world.within("Isle", world.execute.bind("patch brushes.deck.position (0, 7, 0)")).ok)
+	await _soon(func(): return "(0, 7, 0), size: (8, 2, 8)" in FileAccess.get_file_as_string(_path))
+	equal(world.within("Isle", _top.bind(world)), 8.0)

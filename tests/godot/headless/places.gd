@@ -189,3 +189,57 @@ func test_a_saved_scene_replaces_its_place_and_a_freed_place_closes():
 	world.step(60)
 	equal(world.get_loaded_places(), PackedStringArray(["main"]))
 	near(mover.global_position.y, 0)
+
+
+func _synchronized():
+	var door = Node3D.new()
+	var synchronizer = MultiplayerSynchronizer.new()
+	door.name = "Door"
+	synchronizer.name = "Sync"
+	synchronizer.replication_config = SceneReplicationConfig.new()
+	synchronizer.replication_config.add_property(".:position")
+	door.add_child(synchronizer)
+	return door
+
+
+func test_actors_and_synchronizers_work_after_each_trip():
+	var worlds = pair()
+	var source = _cave([_synchronized()])
+	var actors = worlds.map(func(_world): return actor())
+	for index in 2:
+		actors[index].name = "Lamp"
+		worlds[index].add_child(actors[index])
+		worlds[index].add_child(_synchronized())
+		_add_place(worlds[index], "Cave", source)
+	var guest = await join(worlds[1], host(worlds[0]))
+	for trip in range(1, 7):
+		var place = ["main", "Cave"][trip % 2]
+		worlds[0].execute("travel %s %d" % [place, guest.player_id])
+		if trip in [3, 4]:
+			worlds[0].execute("travel " + place)
+		await frames(40)
+		var doors = worlds.map(func(world): return world.get_node("Cave").get_contents() if trip % 2 else world)
+		doors[0].get_node("Door").position.y = trip
+		await frames(10)
+		equal(doors[1].get_node("Door").position.y, float(trip))
+	equal([actors[1].visible, actors[1].process_mode], [true, Node.PROCESS_MODE_INHERIT])
+
+
+func test_players_outlive_a_place_that_is_freed_and_its_own_movers_cannot_leave():
+	var worlds = pair()
+	var source = _cave()
+	var caves = worlds.map(_add_place.bind("Cave", source))
+	var guest = await join(worlds[1], host(worlds[0]))
+	var own = worlds[0].get_player_mover(guest.player_id)
+	var guard = add_mover(worlds[0], Vector3(8, 0, 8))
+	await frames(1)
+	expect_log("it is part of its place")
+	guard.travel("Cave")
+	own.travel("Cave")
+	await frames(40)
+	equal([guard.get_place(), guest.get_place()], ["main", "Cave"])
+	for cave in caves:
+		cave.queue_free()
+	await frames(40)
+	equal([worlds[0].get_player_mover(guest.player_id), worlds[1].get_local_mover()], [own, guest])
+	near(guest.global_position.y, 0)

@@ -4,4 +4,5 @@ mod avatars;
 mod maps;
 mod models;
 mod patches;
+mod terrain;
 mod versions;

@@ -199,3 +199,12 @@ fn collision_of_every_shape_comes_back_from_a_map_as_it_was() {
         assert!(old.y > 0.5 && old.distance(new) < 2.0e-3, "{shape:?} {matrix}: {old} {new}");
     }
 }
+
+#[test]
+fn a_shape_is_patched_by_field_or_as_a_string_and_a_name_is_never_given_twice() {
+    let mut map = sound_map(SAMPLE).unwrap();
+    let patches = [patch("brushes.floor", r#"(shape: "Sphere(radius: 1)")"#), patch("brushes.floor.shape.radius", "2")];
+    assert!(edit(&mut map, SAMPLE, &patches).unwrap().contains("shape: Sphere(radius: 2)"));
+    let refusal = edit(&mut map, SAMPLE, &[patch("brushes[1].name", "floor")]).unwrap_err();
+    assert!(refusal.ends_with("the map has brushes.floor already"), "{refusal}");
+}

@@ -111,7 +111,7 @@ fn each_edit_is_a_version_and_any_of_them_can_be_returned_to_after_a_restart() {
         editor.run(&format!("revert {number}"));
         assert!(editor.size("b0") == size && editor.is_filed());
     }
-    editor.run("revert 99");
+    assert_eq!(editor.session.execute("revert 99").text, "there is no version 99: town.ron has 1 to 7");
     assert_eq!((editor.reverts, &editor.acknowledged[..]), (4, &[5, 6, 7][..]));
 }
 

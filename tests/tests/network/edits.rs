@@ -17,14 +17,14 @@ pub fn load(session: &mut Session, text: &str) {
     session.load_map(MAP, Some(("res://town.ron".into(), map, Mount::default())));
 }
 
-fn join_with(game: &mut Match, text: Option<&str>) -> usize {
+pub fn join_with(game: &mut Match, text: Option<&str>) -> usize {
     let client = game.connect(&Scene::default());
     text.inspect(|text| load(&mut game.machines[client].session, text));
     game.run_until(30.0, |game| game.machines[client].session.local_pawn().is_some()).expect("it joins");
     client
 }
 
-fn hosting(text: &str, link: Link) -> Match {
+pub fn hosting(text: &str, link: Link) -> Match {
     let mut game = Match::new(&Scene::default(), link);
     load(&mut game.host().session, text);
     game

@@ -87,3 +87,18 @@ fn the_unity_falloff_is_near_its_formula() {
         assert_near!(drawn * (1.0 + 25.0 * (distance / 10.0).powi(2)), 1.0, 1.0 / 6.0);
     }
 }
+
+#[test]
+fn the_time_of_day_is_the_same_for_everyone_and_does_not_jump_when_its_pace_changes() {
+    let mut game = pair(&Scene::floor(10.0));
+    assert_eq!(game.host().run("world.sky.dayLength 240; time 21:30").lines().last(), Some("it is 21:30"));
+    game.run(30.0);
+    game.host().run("world.sky.dayLength 0");
+    game.join(&Scene::floor(10.0));
+    game.run(5.0);
+    game.machines.iter().for_each(|machine| assert_near!(machine.session.hour(), 0.5, 0.01));
+    game.host().run("world.sky.startTime 6; world.sky.dayLength 24");
+    game.run(2.0);
+    game.machines.iter().for_each(|machine| assert_near!(machine.session.hour(), 8.0, 0.15));
+    assert!(["time 25", "time noon", "time 3:75"].iter().all(|line| !game.host().session.execute(line).ok));
+}

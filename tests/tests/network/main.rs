@@ -17,6 +17,7 @@ mod places;
 mod prediction;
 mod recordings;
 mod remotes;
+mod terrain;
 mod water;
 
 use glam::DVec2;

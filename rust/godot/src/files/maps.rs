@@ -53,7 +53,7 @@ pub fn model_files(map_path: &str, entries: &Entries) -> Vec<String> {
         let parts = bytes.and_then(|bytes| referenced_files(&model, bytes.as_slice()).ok());
         parts.into_iter().flatten().map(|part| resolve(map_path, &part)).chain([model])
     };
-    entries.model_paths().map(|name| resolve(map_path, &name)).flat_map(with_parts).collect()
+    entries.file_paths().map(|name| resolve(map_path, &name)).flat_map(with_parts).collect()
 }
 
 /// In `folder` and all below it that Godot does not ignore.

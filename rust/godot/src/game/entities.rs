@@ -194,7 +194,10 @@ impl Runtime {
                 }
             }
         }
-        self.game.vacant.borrow_mut().retain(|_, live| live.exists() && world.is_ancestor_of(&live.node));
+        let has_left = |_: &String, live: &mut Rc<Live>| !live.exists() || !world.is_ancestor_of(&live.node);
+        let gone = Vec::from_iter(self.game.vacant.borrow_mut().extract_if(.., has_left));
+        // It may come back, and would then take being concealed for its own state.
+        gone.iter().for_each(|(_, live)| live.conceal(false));
         if self.session.borrow().client().is_some() {
             return self.house_the_homeless();
         }

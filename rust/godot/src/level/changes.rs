@@ -92,6 +92,7 @@ struct Lists {
     added: Vec<InstanceId>,
     flagged: Vec<InstanceId>,
     game_nodes: Vec<InstanceId>,
+    synchronizers: rustc_hash::FxHashSet<InstanceId>,
 }
 
 /// Who has to hear of a node, going by its class.
@@ -100,6 +101,7 @@ enum Interest {
     Level,
     Shape,
     Game,
+    Synchronizer,
     None,
 }
 
@@ -109,6 +111,7 @@ impl Interest {
             () if Kind::of(node).is_some() || node.is_class("CharacterMover") => Self::Level,
             () if is_shape(node) => Self::Shape,
             () if node.is_class("SurefootActor") || node.is_class("SurefootTrigger") => Self::Game,
+            () if node.is_class("MultiplayerSynchronizer") => Self::Synchronizer,
             () => Self::None,
         }
     }
@@ -150,11 +153,18 @@ impl Changes {
                         lists.added.extend(node.cast::<Node>().get_parent().map(|body| body.instance_id()))
                     }
                     Interest::Game if has_entered => lists.game_nodes.push(id),
+                    Interest::Synchronizer if has_entered => _ = lists.synchronizers.insert(id),
+                    Interest::Synchronizer => _ = lists.synchronizers.remove(&id),
                     Interest::Game | Interest::None => {}
                 }
             })
         };
         *self.connections.borrow_mut() = vec![listen("node_added", true), listen("node_removed", false)];
+    }
+
+    /// Those that have entered the tree. They are kept until they are wanted.
+    pub fn take_synchronizers(&self, are_wanted: bool) -> rustc_hash::FxHashSet<InstanceId> {
+        if are_wanted { std::mem::take(&mut self.lists.borrow_mut().synchronizers) } else { Default::default() }
     }
 
     pub fn stop_listening(&self) {
@@ -181,7 +191,7 @@ impl Changes {
     }
 
     pub fn has_news(&self) -> bool {
-        let Lists { removed, added, flagged, game_nodes } = &*self.lists.borrow();
+        let Lists { removed, added, flagged, game_nodes, .. } = &*self.lists.borrow();
         removed.len() + added.len() + flagged.len() + game_nodes.len() > 0
     }
 

@@ -25,7 +25,7 @@ pub struct Presenter {
 }
 
 /// One for each view of `world`, as in a split screen.
-fn cameras_in(world: &Gd<World3D>, viewport: &Gd<Viewport>) -> Vec<Gd<Camera3D>> {
+pub fn cameras_in(world: &Gd<World3D>, viewport: &Gd<Viewport>) -> Vec<Gd<Camera3D>> {
     // Godot lists every viewport in this group.
     let viewports = viewport.get_tree().get_nodes_in_group("_viewports");
     let cameras = viewports.iter_shared().filter_map(|node| node.try_cast::<Viewport>().ok()?.get_camera_3d());

@@ -29,7 +29,11 @@ impl Bodies {
     }
 
     pub fn add(&mut self, part: &Part) {
-        for collider in part.colliders.iter().filter(|it| it.water().is_none() && it.prop().is_none()) {
+        // Godot's physics would need all of a terrain's triangles in memory.
+        let is_solid = |it: &&Collider| {
+            it.water().is_none() && it.prop().is_none() && !matches!(it.shape.shape(), Shape::Terrain(_))
+        };
+        for collider in part.colliders.iter().filter(is_solid) {
             let layers = if collider.layers == 0 { self.layers } else { collider.layers };
             let vacancies = self.vacancies.entry(layers).or_default();
             let mut body = vacancies.pop().unwrap_or_else(|| {

@@ -11,8 +11,9 @@ use crate::nodes::spawn::SurefootSpawn;
 use crate::nodes::surface::{SurefootMaterial, SurefootSurface};
 use crate::nodes::water_material::WaterMaterial;
 use crate::nodes::water_volume::WaterVolume;
+use crate::report::{self, Code};
 use crate::world::SurefootWorld;
-use glam::{DAffine3, DQuat, Vec3};
+use glam::{DAffine3, DQuat};
 use godot::classes::{
     BoxMesh, BoxShape3D, CollisionShape3D, Mesh, MeshInstance3D, PhysicsBody3D, StandardMaterial3D, StaticBody3D,
 };
@@ -140,9 +141,11 @@ pub fn to_scene(map: &Map, path: &str) -> Gd<Node3D> {
     for (number, part) in (1..).zip(map.parts()) {
         match &part.form {
             Form::Brush { color, .. } => {
-                let Vec3 { x, y, z } = Vec3::from(color.unwrap_or(super::drawing::DEFAULT_COLOR));
-                let node = body(&part.colliders[0], Some(Color::from_rgb(x, y, z)));
+                let node = body(&part.colliders[0], Some(meshes::color(*color)));
                 add(node, &part.name, &format!("Brush{number}"));
+            }
+            Form::Terrain(_) => {
+                report::about(path, Code::CallRefused, format!("a scene cannot hold the terrain of {path}"))
             }
             Form::Model { path: file, transform, waters } => {
                 let mut holder = Node3D::new_alloc();

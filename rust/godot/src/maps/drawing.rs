@@ -9,6 +9,7 @@ use crate::level::IGNORE_GROUP;
 use crate::nodes::in_editor;
 use crate::report::{self, Code};
 use crate::shaders;
+use crate::terrain::SurefootTerrainView;
 use glam::{DAffine3, DQuat};
 use godot::classes::{DisplayServer, Marker3D, Material};
 use godot::prelude::*;
@@ -16,8 +17,6 @@ use rustc_hash::FxHashMap;
 use surefoot_sim::level::Shape;
 use surefoot_sim::map::{Form, Map, Part};
 use surefoot_sim::water::WaterBody;
-
-pub const DEFAULT_COLOR: [f32; 3] = [0.6, 0.6, 0.62];
 
 pub struct Drawing {
     pub root: Gd<Node3D>,
@@ -28,10 +27,18 @@ pub struct Drawing {
     /// For the parts that are no boxes.
     nodes: FxHashMap<u64, Gd<Node3D>>,
     bodies: Option<Bodies>,
+    /// With its part's id. It outlasts an edit, so that only what that changes is made again.
+    pub terrain: Option<(u64, Gd<SurefootTerrainView>)>,
+    terrain_material: Option<Gd<Material>>,
 }
 
 impl Drawing {
-    pub fn new(map_path: String, source: MapSource, material: Option<Gd<Material>>, layers: u32) -> Self {
+    pub fn new(
+        map_path: String,
+        source: MapSource,
+        [material, terrain_material]: [Option<Gd<Material>>; 2],
+        layers: u32,
+    ) -> Self {
         let mut root = Node3D::new_alloc();
         // The world takes the map's collision from the map itself, unrounded.
         root.add_to_group(IGNORE_GROUP);
@@ -40,12 +47,13 @@ impl Drawing {
             (Boxes::new(&mut root, &material), material)
         });
         let bodies = (!in_editor()).then(|| Bodies::new(root.clone(), layers));
-        Self { root, map_path, source, boxes, nodes: FxHashMap::default(), bodies }
+        Self { root, map_path, source, boxes, nodes: FxHashMap::default(), bodies, terrain: None, terrain_material }
     }
 
     pub fn remove(&mut self, id: u64) {
         self.boxes.iter_mut().for_each(|(boxes, _)| boxes.remove(id));
         self.bodies.iter_mut().for_each(|bodies| bodies.remove(id));
+        self.terrain.iter_mut().filter(|(own, _)| *own == id).for_each(|(_, view)| view.bind_mut().land = None);
         if let Some(mut node) = self.nodes.remove(&id).filter(Gd::is_instance_valid) {
             self.root.remove_child(&node);
             node.queue_free();
@@ -59,8 +67,7 @@ impl Drawing {
             // A running world draws the water and the props itself.
             (Form::Brush { .. }, [it]) if it.water().is_some() || (it.prop().is_some() && !in_editor()) => None,
             (Form::Brush { color, .. }, [collider]) => {
-                let [red, green, blue] = color.unwrap_or(DEFAULT_COLOR);
-                let color = Color::from_rgb(red, green, blue);
+                let color = meshes::color(*color);
                 match collider.shape.shape() {
                     Shape::Box { size } => {
                         return boxes.add(
@@ -73,20 +80,31 @@ impl Drawing {
                 }
             }
             (Form::Brush { .. }, _) => None,
-            (Form::Model { path, transform, waters }, _) => {
-                let path = resolve(&self.map_path, path);
-                let node = self.source.locate(&path).ok().and_then(|file| meshes::model(&file, transform, waters));
-                if node.is_none() {
-                    let cause = format!("the model {path} of {} cannot be drawn", self.map_path);
-                    report::list_for(Some(&self.root)).report(Code::ModelUndrawn, &path, cause);
-                }
-                node
+            (Form::Model { path, transform, waters }, _) => self.model(path, transform, waters),
+            (Form::Terrain(land), _) => {
+                let known = self.terrain.take().map(|(_, view)| view);
+                let is_new = known.is_none();
+                let mut view = known.unwrap_or_else(|| SurefootTerrainView::new(self.terrain_material.clone()));
+                view.bind_mut().figures.follow(land, |path| self.model(path, &DAffine3::IDENTITY, &[]));
+                view.bind_mut().land = Some(land.clone());
+                is_new.then(|| self.root.add_child(&view));
+                return self.terrain = Some((part.id, view));
             }
         };
         if let Some(node) = node {
             self.root.add_child(&node);
             self.nodes.insert(part.id, node);
         }
+    }
+
+    fn model(&self, name: &str, placement: &DAffine3, waters: &[String]) -> Option<Gd<Node3D>> {
+        let path = resolve(&self.map_path, name);
+        let node = self.source.locate(&path).ok().and_then(|file| meshes::model(&file, placement, waters));
+        if node.is_none() {
+            let cause = format!("the model {path} of {} cannot be drawn", self.map_path);
+            report::list_for(Some(&self.root)).report(Code::ModelUndrawn, &path, cause);
+        }
+        node
     }
 
     /// For the editor: what a running world would draw or use by itself.

@@ -19,16 +19,26 @@ pub fn flat_mesh(collider: &Collider, color: Color) -> Option<Gd<ArrayMesh>> {
     // Godot's faces wind clockwise.
     let normals =
         sides.iter().flat_map(|[a, b, c]| [vector3((*c - *a).cross(*b - *a).normalize_or(glam::DVec3::Y)); 3]);
+    let corners = PackedVector3Array::from_iter(sides.as_flattened().iter().copied().map(vector3));
+    Some(of_arrays([
+        (ArrayType::VERTEX, corners.to_variant()),
+        (ArrayType::NORMAL, PackedVector3Array::from_iter(normals).to_variant()),
+        (ArrayType::COLOR, PackedColorArray::from(vec![color; 3 * sides.len()]).to_variant()),
+    ]))
+}
+
+pub fn of_arrays(given: impl IntoIterator<Item = (ArrayType, Variant)>) -> Gd<ArrayMesh> {
     let (mut arrays, mut mesh) = (VarArray::new(), ArrayMesh::new_gd());
     arrays.resize(ArrayType::ENUMERATOR_COUNT, &Variant::nil());
-    arrays.set(
-        ArrayType::VERTEX.to_index(),
-        &PackedVector3Array::from_iter(sides.as_flattened().iter().copied().map(vector3)),
-    );
-    arrays.set(ArrayType::NORMAL.to_index(), &PackedVector3Array::from_iter(normals));
-    arrays.set(ArrayType::COLOR.to_index(), &PackedColorArray::from(vec![color; 3 * sides.len()]));
+    given.into_iter().for_each(|(kind, array)| arrays.set(kind.to_index(), &array));
     mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
-    Some(mesh)
+    mesh
+}
+
+/// A material's, or grey.
+pub fn color(given: Option<[f32; 3]>) -> Color {
+    let [red, green, blue] = given.unwrap_or([0.6, 0.6, 0.62]);
+    Color::from_rgb(red, green, blue)
 }
 
 pub fn shaped(collider: &Collider, color: Color, material: &Gd<Material>) -> Option<Gd<Node3D>> {

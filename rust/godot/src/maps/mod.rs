@@ -4,7 +4,7 @@ mod bodies;
 mod boxes;
 pub mod conversion;
 mod drawing;
-mod meshes;
+pub mod meshes;
 mod publishing;
 mod values;
 
@@ -41,11 +41,14 @@ fn is_writable(path: &str) -> bool {
     is_development() || !path.starts_with("res://")
 }
 
+fn history_folder(path: &str) -> std::path::PathBuf {
+    globalized(&format!("{USER_FOLDER}/maps/{}", history_name(path)))
+}
+
 impl Shown {
     fn keeper(&mut self) -> Option<&Keeper> {
         if let Some((name, text)) = self.unkept.take() {
-            let folder = globalized(&format!("{USER_FOLDER}/maps/{}", history_name(&name)));
-            let file = is_writable(&name).then(|| globalized(&name));
+            let (folder, file) = (history_folder(&name), is_writable(&name).then(|| globalized(&name)));
             self.keeper = Some(Keeper::start(move || match file {
                 Some(file) => History::new(name, file, folder, text),
                 None => History::of_copy(name, folder, text),
@@ -90,7 +93,13 @@ impl Runtime {
             node.bind_mut().load();
         }
         let Some((text, map)) = node.bind_mut().take_news() else {
-            self.maps.borrow_mut().entry(id).or_insert(Shown { node, is_stand_in: false, unkept: None, keeper: None });
+            let (saves, new) =
+                (node.bind().save_edits, Shown { node: node.clone(), is_stand_in: false, unkept: None, keeper: None });
+            if !saves {
+                self.exchange_versions();
+                self.maps.borrow_mut().remove(&id);
+            }
+            self.maps.borrow_mut().entry(id).or_insert(new);
             return self.session.borrow_mut().server_mut().map_or((), |server| server.mount_map(id, mount));
         };
         // The old keeper finishes first.

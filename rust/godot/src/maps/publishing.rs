@@ -1,23 +1,32 @@
 //! `publish`, and a live server's following of what is published.
 
-use crate::files::{MapSource, find_files, globalized, model_files};
+use super::{history_folder, is_writable};
+use crate::files::{MapSource, find_files, globalized, model_files, resolve};
 use crate::nodes::map::SurefootMap;
 use crate::report::Code;
 use crate::world::Runtime;
 use godot::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 use surefoot_session::PlayerId;
-use surefoot_sim::map::{Entries, MAX_MODEL_BYTES};
-use surefoot_store::maps::{Publication, publish};
+use surefoot_sim::map::{Entries, MAX_MODEL_BYTES, Map};
+use surefoot_store::maps::{History, Publication, publish};
 
 /// How often a live server looks for a new publication.
 const INTERVAL: Duration = Duration::from_millis(250);
 
-/// A publication's number, and how many maps it has.
-type Outcome = Result<(u64, usize), String>;
+/// A publication's number, and what to tell those who asked for it.
+type Outcome = Result<(u64, String), String>;
+
+/// A map that is not in play.
+struct Shelved {
+    path: String,
+    is_needed: bool,
+    /// Its file and the folder of its versions, if it can be edited.
+    history: Option<(PathBuf, PathBuf)>,
+}
 
 #[derive(Default)]
 pub struct Publishing {
@@ -35,8 +44,12 @@ impl Drop for Publishing {
 }
 
 /// The maps that are in play go as they are played, and `others` as saved.
-fn pin(root: &Path, mut maps: BTreeMap<String, Entries>, others: Vec<(String, bool)>) -> Outcome {
-    for (path, is_needed) in others {
+fn pin(root: &Path, mut maps: BTreeMap<String, Entries>, others: Vec<Shelved>) -> Outcome {
+    for Shelved { path, is_needed, history } in others {
+        // After a crash, a file may be behind its versions.
+        if let Some(((file, folder), (text, _))) = history.zip(MapSource::Working.read_map(&path).ok()) {
+            History::new(path.clone(), file, folder, text).run([]);
+        }
         match MapSource::Working.read_map(&path) {
             Ok((_, entries)) => drop(maps.entry(path).or_insert(entries)),
             Err(cause) if is_needed && !maps.contains_key(&path) => return Err(cause),
@@ -47,7 +60,14 @@ fn pin(root: &Path, mut maps: BTreeMap<String, Entries>, others: Vec<(String, bo
     let models =
         models.into_iter().map(|path| MapSource::Working.read(&path, MAX_MODEL_BYTES).map(|bytes| (path, bytes)));
     let texts = maps.iter().map(|(path, entries)| Ok((path.clone(), entries.to_text().into_bytes())));
-    publish(root, texts.chain(models)).map(|publication| (publication.number, maps.len()))
+    let fault = |(path, entries): (&String, &Entries)| {
+        let map = Map::of(entries, &mut |name| MapSource::Working.read(&resolve(path, name), MAX_MODEL_BYTES));
+        let fault = map.map_or_else(Some, |map| map.faults().next().map(|(_, fault)| fault))?;
+        Some(format!("\nwarning: it is without a broken entry, {}", fault.in_file(path)))
+    };
+    let (number, plural) = (publish(root, texts.chain(models))?.number, if maps.len() == 1 { "" } else { "s" });
+    let faults: String = maps.iter().filter_map(fault).collect();
+    Ok((number, format!("published number {number}, with {} map{plural}{faults}", maps.len())))
 }
 
 impl Runtime {
@@ -58,20 +78,26 @@ impl Runtime {
         }
         let Publishing { wanted, running, .. } = &mut *self.publishing.borrow_mut();
         let Some(world) = (!wanted.is_empty() && running.is_none()).then(|| self.world()).flatten() else { return };
+        // A file may have been saved a moment ago.
+        self.maps.borrow().values().filter_map(|shown| shown.keeper.as_ref()).for_each(|keeper| keeper.catch_up());
+        self.exchange_versions();
         let session = self.session.borrow();
         let named = session.maps().values().filter(|live| !live.path.is_empty());
-        let maps = named.map(|live| (live.path.clone(), live.map.entries().clone())).collect();
+        let maps: BTreeMap<_, _> = named.map(|live| (live.path.clone(), live.map.entries().clone())).collect();
         let places = self.place_nodes().into_iter().filter_map(|node| Some((node.bind().map_path()?, true)));
         let listed = find_files(&world.bind().maps_folder.to_string(), "ron").into_iter().map(|path| (path, false));
-        let (root, others) = (globalized(&session.settings().server.published), places.chain(listed).collect());
+        let shelved = |(path, is_needed): (String, bool)| {
+            let history = is_writable(&path).then(|| (globalized(&path), history_folder(&path)));
+            Shelved { path, is_needed, history }
+        };
+        let others = places.chain(listed).filter(|(path, _)| !maps.contains_key(path)).map(shelved).collect();
+        let root = globalized(&session.settings().server.published);
         *running = Some((std::mem::take(wanted), std::thread::spawn(move || pin(&root, maps, others))));
     }
 
     fn announce_publication(&self, askers: Vec<PlayerId>, result: Outcome) {
         let text = match &result {
-            Ok((number, maps)) => {
-                format!("published number {number}, with {maps} map{}", if *maps == 1 { "" } else { "s" })
-            }
+            Ok((_, text)) => text.clone(),
             Err(cause) => format!("nothing was published: {cause}"),
         };
         if let Some(server) = self.session.borrow_mut().server_mut() {
@@ -79,7 +105,7 @@ impl Runtime {
         }
         match result {
             Ok((number, _)) => self.emit("published", &[(number as i64).to_variant()]),
-            Err(_) => self.diagnostics.report(Code::CallRefused, "publish", text),
+            Err(_) => self.diagnostics.report(Code::PublishFailed, "publish", text),
         }
     }
 
@@ -99,8 +125,11 @@ impl Runtime {
                 session.server_mut().into_iter().for_each(|server| server.drain(&objection));
                 if was_live { publishing.source.clone() } else { MapSource::Published(Err(objection)) }
             }
-            Some(Err(_)) if was_live => return,
-            Some(found) => MapSource::Published(found),
+            Some(found) if publishing.source == MapSource::Published(found.clone()) => return,
+            Some(found) => match found.and_then(Publication::whole) {
+                Err(_) if was_live => return,
+                found => MapSource::Published(found),
+            },
         };
         if std::mem::replace(&mut publishing.source, source.clone()) == source {
             return;

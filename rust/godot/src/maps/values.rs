@@ -12,6 +12,7 @@ fn ron(value: &Variant, depth: usize) -> Result<String, String> {
         VariantType::BOOL | VariantType::INT => value.to_string(),
         VariantType::FLOAT => value.to::<f64>().to_string(),
         VariantType::STRING | VariantType::STRING_NAME => quote(&value.to_string()),
+        VariantType::VECTOR2 | VariantType::VECTOR2I => value.to_string(),
         VariantType::VECTOR3 => tuple(value.to::<Vector3>().to_array()),
         VariantType::VECTOR3I => tuple(value.to::<Vector3i>().to_vector3().to_array()),
         VariantType::COLOR => tuple([value.to::<Color>().r, value.to::<Color>().g, value.to::<Color>().b]),
@@ -21,7 +22,8 @@ fn ron(value: &Variant, depth: usize) -> Result<String, String> {
                 .iter_shared()
                 .map(|item| ron(&item, depth + 1))
                 .collect::<Result<Vec<_>, _>>()?;
-            format!("({})", items.join(", "))
+            let is_list = items.first().is_none_or(|first| first.contains(':'));
+            if is_list { format!("[{}]", items.join(", ")) } else { format!("({})", items.join(", ")) }
         }
         VariantType::DICTIONARY => {
             let field = |(key, item): (Variant, Variant)| match key.to_string() {

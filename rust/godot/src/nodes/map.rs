@@ -1,8 +1,10 @@
 use super::in_editor;
+use crate::convert::{affine, dvec3};
 use crate::files::{MapSource, globalized, resolve};
 use crate::maps::{Drawing, conversion, patches};
 use crate::report::{self, Code};
 use crate::world::Runtime;
+use glam::Vec3Swizzles;
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{FileAccess, Material};
@@ -15,7 +17,7 @@ use surefoot_session::maps::{LiveMap, MapId, Redraw};
 use surefoot_sim::map::{Entry, MAX_MODEL_BYTES, Map};
 use surefoot_store::maps::write_whole;
 
-/// Loads a RON map: its brushes and models are drawn and collide, and its spawn points are used. It shows in the editor
+/// Loads a RON map: its terrain, brushes and models are drawn and collide, and its spawn points are used. It shows in the editor
 /// too. When its file is saved or it is patched, it changes for everyone in the running world.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
@@ -28,14 +30,19 @@ pub struct SurefootMap {
     #[export]
     #[var(set = set_brush_material)]
     brush_material: Option<Gd<Material>>,
+    /// Replaces the material of its terrain. The ground's colour arrives as the vertex colour, and UV is in metres.
+    #[export]
+    #[var(set = set_terrain_material)]
+    terrain_material: Option<Gd<Material>>,
     /// The layers that the map is on.
     #[export(flags_3d_physics)]
     #[var(set = set_collision_layer)]
     #[init(val = 1)]
     pub collision_layer: u32,
-    /// Makes each edit a version, writes it to the file, and follows saves of the file. Turn it off before the map loads
-    /// if patches are part of the game, such as walls that break.
+    /// Makes each edit a version, writes it to the file, and follows saves of the file. Turn it off if patches are part of
+    /// the game, such as walls that break. Turning it on again loads the file afresh.
     #[export]
+    #[var(set = set_save_edits)]
     #[init(val = true)]
     pub save_edits: bool,
     /// Of the last map that loaded.
@@ -119,6 +126,27 @@ impl SurefootMap {
         Self::in_play(&this, |live| live.map.entries().read(&path).ok()).flatten().unwrap_or_default()
     }
 
+    /// The global height of its terrain above or below a point, or `NAN` where it has none.
+    #[func(gd_self)]
+    fn get_ground_height(this: Gd<Self>, position: Vector3) -> f64 {
+        let to_global = affine(if this.is_inside_tree() { this.get_global_transform() } else { this.get_transform() });
+        let at = to_global.inverse().transform_point3(dvec3(position));
+        let height = |map: &Map| Some(to_global.transform_point3(at.with_y(map.land()?.field.ground_at(at.xz())?.0)).y);
+        let played = Self::in_play(&this, |live| height(&live.map));
+        played.unwrap_or_else(|| height(&this.bind().news.as_ref()?.1)).unwrap_or(f64::NAN)
+    }
+
+    /// How the drawing of its terrain stands: `is_streaming`, how many `pieces` it has, `has_horizon`, the count of
+    /// `horizon_builds`, and the `seconds` that the latest frame spent on it. It is empty while none is drawn.
+    #[func]
+    fn get_terrain_stats(&self) -> VarDictionary {
+        self.drawing
+            .as_ref()
+            .and_then(|it| it.terrain.as_ref())
+            .map(|(_, view)| view.bind().stats())
+            .unwrap_or_default()
+    }
+
     /// On the server: the `number`, `time` (in seconds since 1970) and `note` of its latest versions, oldest first.
     #[func(gd_self)]
     fn get_versions(this: Gd<Self>) -> Array<VarDictionary> {
@@ -170,6 +198,20 @@ impl SurefootMap {
     fn set_brush_material(&mut self, material: Option<Gd<Material>>) {
         self.brush_material = material;
         self.restyle();
+    }
+
+    #[func]
+    fn set_terrain_material(&mut self, material: Option<Gd<Material>>) {
+        self.terrain_material = material;
+        self.restyle();
+    }
+
+    #[func]
+    fn set_save_edits(&mut self, saves: bool) {
+        match (std::mem::replace(&mut self.save_edits, saves), saves) {
+            (false, true) => self.reload_if_loaded(),
+            _ => Runtime::flag(self.to_gd().upcast()),
+        }
     }
 
     #[func]
@@ -286,7 +328,12 @@ impl SurefootMap {
     }
 
     fn new_drawing(&self, path: String) -> Drawing {
-        Drawing::new(path, self.source(), self.brush_material.clone(), self.collision_layer)
+        Drawing::new(
+            path,
+            self.source(),
+            [self.brush_material.clone(), self.terrain_material.clone()],
+            self.collision_layer,
+        )
     }
 
     fn show(&mut self, drawing: Drawing) {

@@ -18,6 +18,7 @@ pub mod platform;
 pub mod preference;
 pub mod prop;
 pub mod settings;
+mod sky;
 mod solid;
 pub mod spawn;
 mod spectator;

@@ -38,6 +38,12 @@ impl INode for SurefootPlace {
             NodeNotification::EXIT_TREE | NodeNotification::PATH_RENAMED => {
                 self.runtime.upgrade().inspect(|runtime| runtime.places.has_news.set(true));
             }
+            NodeNotification::PREDELETE => {
+                let (runtime, place) = (self.runtime.upgrade(), self.id());
+                // Scripts hear of the move, and may well call this node.
+                let _unbound = self.base_mut();
+                runtime.inspect(|runtime| runtime.evacuate(place));
+            }
             _ => {}
         }
     }
@@ -111,7 +117,9 @@ impl SurefootPlace {
             }));
         }
         let scene = self.scene.clone().or_else(|| self.load_scene());
-        let scene = scene.ok_or_else(|| format!("its source \"{}\" is neither a scene nor a map", self.source))?;
+        let scene = scene.ok_or_else(|| {
+            format!("its source \"{}\" is missing or broken, or neither a scene nor a map", self.source)
+        })?;
         Ok(Box::new(move || scene.instantiate()))
     }
 }

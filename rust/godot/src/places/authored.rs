@@ -14,7 +14,8 @@ struct Object {
     node: Gd<Node>,
     parent: InstanceId,
     transform: Option<Transform3D>,
-    variables: Vec<(StringName, Variant)>,
+    /// With the path to any node that one holds, which may have to be made again.
+    variables: Vec<(StringName, Variant, Option<NodePath>)>,
     /// The root of the scene that it was saved in, and its name there.
     origin: Option<(InstanceId, StringName)>,
 }
@@ -38,10 +39,15 @@ impl Authored {
             let own = node
                 .get_script()
                 .map(|it| &*names.entry(it).or_insert_with_key(|it| crate::game::script_variables(it, |_, _| true)));
+            let variable = |name: &StringName| {
+                let value = copy(&node.get(name));
+                let held = value.try_to::<Gd<Node>>().ok().filter(|it| it.is_inside_tree() && node.is_inside_tree());
+                (name.clone(), value, held.map(|it| node.get_path_to(&it)))
+            };
             Some(Object {
                 parent: node.get_parent()?.instance_id(),
                 transform: node.clone().try_cast::<Node3D>().ok().map(|node| node.get_transform()),
-                variables: own.into_iter().flatten().map(|name| (name.clone(), copy(&node.get(name)))).collect(),
+                variables: own.into_iter().flatten().map(variable).collect(),
                 origin: node.get_owner().map(|owner| (owner.instance_id(), node.get_name())),
                 node,
             })
@@ -65,9 +71,12 @@ impl Object {
             body.set_angular_velocity(Vector3::ZERO);
         }
         let is_usable = |value: &Variant| value.get_type() != VariantType::OBJECT || value.booleanize();
-        for (name, value) in self.variables.iter().filter(|(_, value)| is_usable(value)) {
-            if node.is_instance_valid() && node.get(name) != *value {
-                node.set(name, &copy(value));
+        for (name, value, path) in &self.variables {
+            let remade = || Some(alive(&node)?.get_node_or_null(path.as_ref()?)?.to_variant());
+            let is_spent = value.try_to::<Gd<Node>>().is_ok_and(|it| it.is_queued_for_deletion());
+            let value = if is_usable(value) && !is_spent { Some(value.clone()) } else { remade() };
+            if let Some(value) = value.filter(|value| node.is_instance_valid() && node.get(name) != *value) {
+                node.set(name, &copy(&value));
             }
         }
     }
@@ -129,7 +138,7 @@ impl Runtime {
     /// Players are left alone, and so on a client is all that the server replicates.
     pub fn restore_authored(&self, place: PlaceId) {
         let Some(Authored(objects)) = self.places.authored.borrow_mut().remove(&place) else { return };
-        let (is_server, mut kept) = (self.session.borrow().server().is_some(), Vec::new());
+        let (is_server, mut kept, mut due) = (self.session.borrow().server().is_some(), Vec::new(), Vec::new());
         // The world's own children are elsewhere while their place is put away.
         let away = self.places.away.borrow().as_ref().map(|away| away.root.instance_id());
         for object in objects {
@@ -152,10 +161,13 @@ impl Runtime {
                 self.reset_entity(*id, node.get_parent() != parent);
             }
             if !is_player && (is_server || holder.is_none()) {
-                self.within(place, || object.restore());
+                due.push(kept.len());
             }
             kept.push(object);
         }
+        // Only now is every node there that a variable may hold.
+        let due = due.into_iter().map(|index| &kept[index]).filter(|object| object.node.is_instance_valid());
+        self.within(place, || due.for_each(Object::restore));
         self.places.authored.borrow_mut().insert(place, Authored(kept));
         self.take_in_level(crate::level::Poll::Step);
         self.within(place, || self.emit("reverted", &[self.name_of_place(place).to_variant()]));

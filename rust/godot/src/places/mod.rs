@@ -2,9 +2,10 @@
 
 mod authored;
 mod stage;
+mod synchronizers;
 mod travel;
 
-pub use stage::Holders;
+pub use stage::{Holders, ROOM};
 pub use travel::Journey;
 
 use crate::convert::alive;
@@ -34,6 +35,12 @@ struct Stage {
     is_shown: bool,
 }
 
+impl Stage {
+    fn note_file(&mut self) {
+        self.modified = self.node.bind().scene_path().and_then(|path| modified(&path));
+    }
+}
+
 #[derive(Default)]
 pub struct Places {
     nodes: RefCell<Vec<Gd<SurefootPlace>>>,
@@ -46,9 +53,10 @@ pub struct Places {
     authored: RefCell<BTreeMap<PlaceId, Authored>>,
     /// The session's era and place, as the nodes have them.
     shown: Cell<Option<(u64, PlaceId)>>,
+    has_begun: Cell<bool>,
     journeys: RefCell<Vec<Journey>>,
     /// The place that a script is acting in, outside a tick.
-    focus: Cell<Option<PlaceId>>,
+    pub focus: Cell<Option<PlaceId>>,
 }
 
 fn root_above(node: &Node) -> Option<Gd<SurefootRoot>> {
@@ -136,7 +144,7 @@ impl Runtime {
     /// Puts `contents` in place of any that it has.
     fn fill_stage(&self, place: PlaceId, contents: Option<Gd<Node>>) {
         let Some((old, mut root, name)) = self.places.stages.borrow_mut().get_mut(&place).map(|stage| {
-            stage.modified = stage.node.bind().scene_path().and_then(|path| modified(&path));
+            stage.note_file();
             (std::mem::replace(&mut stage.contents, contents.clone()), stage.root.clone(), stage.name.clone())
         }) else {
             return;
@@ -170,8 +178,7 @@ impl Runtime {
         self.places.shown.set(Some((era, here)));
         let (mut world, is_new_era) = (world.upcast::<Node3D>(), old.is_some_and(|(old, _)| old != era));
         if old.is_none() {
-            let authored = Authored::of(world.get_children().iter_shared().filter(is_scenery));
-            self.places.authored.borrow_mut().insert(PlaceId::DEFAULT, authored);
+            self.note_authored(&world);
         }
         let has_moved = old.is_some_and(|(_, old)| old != here);
         if has_moved {
@@ -202,6 +209,11 @@ impl Runtime {
         }
     }
 
+    fn note_authored(&self, world: &Gd<Node3D>) {
+        let authored = Authored::of(world.get_children().iter_shared().filter(is_scenery));
+        self.places.authored.borrow_mut().insert(PlaceId::DEFAULT, authored);
+    }
+
     /// Puts every other away.
     fn show_stage(&self, shown: PlaceId) {
         let turn = |(&place, stage): (&PlaceId, &mut Stage)| {
@@ -230,6 +242,19 @@ impl Runtime {
         }
     }
 
+    /// Call before a place's node is freed, so that its players' movers do not go with it.
+    pub fn evacuate(&self, place: PlaceId) {
+        let Some((holders, mut world)) = self.holders(place).filter(|_| place != PlaceId::DEFAULT).zip(self.world())
+        else {
+            return;
+        };
+        let is_player = |node: &Gd<Node>| node.get("player_id").booleanize();
+        for mover in Vec::from_iter(holders.players.get_children().iter_shared().filter(is_player)) {
+            orphan(&mover);
+            mover.is_instance_valid().then(|| world.add_child(&mover));
+        }
+    }
+
     /// A place closes when its node goes.
     fn follow_place_nodes(&self) {
         if !self.places.has_news.take() {
@@ -246,11 +271,17 @@ impl Runtime {
         {
             session.server_mut().into_iter().for_each(|server| server.close_place(place));
         }
+        drop(session);
+        self.dispatch_events();
     }
 
     /// Keeps each place where the world is, and in development loads one again whose scene has been saved.
     pub fn tend_places(&self, world: &Gd<Node3D>) {
         const CHECK_EVERY_FRAMES: u64 = 20;
+        // What scripts have added before the first frame is part of the default place too.
+        if !self.places.has_begun.replace(true) && self.places.away.borrow().is_none() {
+            self.note_authored(world);
+        }
         let stages = self.places.stages.borrow();
         if stages.is_empty() {
             return;
@@ -275,7 +306,10 @@ impl Runtime {
             let blueprint = node.bind().blueprint();
             match blueprint.map(|make| make()) {
                 Ok(contents) => self.fill_stage(place, contents),
-                Err(cause) => report::on_node(&node, Code::PlaceUnloadable, format!("stays as it was: {cause}")),
+                Err(cause) => {
+                    self.places.stages.borrow_mut().get_mut(&place).into_iter().for_each(Stage::note_file);
+                    report::on_node(&node, Code::PlaceUnloadable, format!("stays as it was: {cause}"));
+                }
             }
         }
     }

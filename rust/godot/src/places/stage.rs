@@ -10,6 +10,8 @@ use godot::classes::{SubViewport, WorldEnvironment};
 use godot::prelude::*;
 use surefoot_session::PlaceId;
 
+pub const ROOM: &str = "Room";
+
 /// What a place's nodes are below, unless that is the world itself.
 #[derive(GodotClass)]
 #[class(no_init, internal, base = Node3D)]
@@ -79,7 +81,7 @@ pub fn house(root: &Gd<Node3D>, parent: &mut Gd<Node>, is_shown: bool) {
             viewport.upcast()
         }
     };
-    room.set_name("Room");
+    room.set_name(ROOM);
     parent.add_child_ex(&room).internal(InternalMode::BACK).done();
     room.add_child(root);
 }

@@ -229,6 +229,7 @@ impl Runtime {
             let update = self.level.borrow_mut().update(&world.clone().upcast(), &self.changes, poll);
             self.install(update);
             self.follow_setup(&world);
+            self.filter_synchronizers();
         }
     }
 
@@ -344,7 +345,7 @@ impl Runtime {
 
     pub fn execute(&self, line: &str) -> Reply {
         self.catch_up();
-        let reply = self.session.borrow_mut().execute(line);
+        let reply = self.session.borrow_mut().execute_in(self.places.focus.get(), line);
         self.announce();
         self.catch_up();
         self.save(false);

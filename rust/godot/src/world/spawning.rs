@@ -259,7 +259,7 @@ impl Runtime {
         };
         match info.source {
             PawnSource::Placed(path) => {
-                // One from the default place must not go with a place that it has travelled to.
+                // The host's own, from the default place, must not go with a place that it has travelled to.
                 if !path.contains(':') && place_of(&mover) != PlaceId::DEFAULT {
                     self.put_among_players(&mover.clone().upcast(), PlaceId::DEFAULT);
                 }

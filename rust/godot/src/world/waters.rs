@@ -3,12 +3,14 @@
 use super::Runtime;
 use crate::convert::{affine, dvec3};
 use crate::water::Drawing;
+use surefoot_session::WaterLook;
+use surefoot_session::graphics::TIERS;
 
 #[derive(Default)]
 pub struct Waters {
     drawing: Drawing,
-    /// The water's digest, the preferences' revision and whether to draw, as the drawing has them.
-    shown: (u64, u64, bool),
+    /// The water's digest, the preferences' revision, whether to draw and whether to mirror, as the drawing has them.
+    shown: (u64, u64, bool, bool),
     /// The places whose `WaterField` has asked to draw nothing.
     pub hidden: std::collections::BTreeSet<surefoot_session::PlaceId>,
 }
@@ -17,12 +19,18 @@ impl Runtime {
     pub(super) fn draw_water(&self) {
         let (Some(world), Some(mut scenery)) = (self.world(), self.scenery()) else { return };
         let (Ok(session), Ok(mut waters)) = (self.session.try_borrow(), self.waters.try_borrow_mut()) else { return };
-        let wanted =
-            (session.place().water_digest(), session.prefs().revision(), !waters.hidden.contains(&session.place_id()));
+        let has_effects = TIERS[session.stats().graphics_tier].has_effects;
+        let wanted = (
+            session.place().water_digest(),
+            session.prefs().revision(),
+            !waters.hidden.contains(&session.place_id()),
+            has_effects,
+        );
         if std::mem::replace(&mut waters.shown, wanted) != wanted {
+            let own = &session.settings().water_look;
             waters.drawing.show(
                 session.place().waters().filter(|_| wanted.2),
-                &session.settings().water_look,
+                &WaterLook { reflections: own.reflections && has_effects, ..own.clone() },
                 &mut scenery,
             );
         }

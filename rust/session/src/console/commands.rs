@@ -71,7 +71,9 @@ pub(super) const COMMANDS: &[Command] = {
         command("erase", "PATH", Authority, OnServer(world_commands::erase), "Removes an entry or a field from that map."),
         command("versions", "[COUNT]", Authority, OnServer(world_commands::versions), "Lists that map's latest versions."),
         command("revert", "[VERSION]", Authority, OnServer(world_commands::revert), "Resets your place, with its map as it was in a version."),
+        command("within", "PLACE COMMAND", Authority, OnServer(world_commands::within), "Runs one of those four for another place that is loaded."),
         command("publish", "", Authority, OnServer(world_commands::publish), "Pins the maps as they are, for live servers."),
+        command("time", "[HOUR]", Authority, OnServer(world_commands::time), "Shows the time of day, or sets it, as in 21.5 or 21:30."),
         command("restart", "", Authority, OnServer(server_commands::restart), "Clears overrides and cheats, and respawns players and props."),
     ]
 };

@@ -81,7 +81,7 @@ impl Session {
                 .into_iter()
                 .map(|(id, name)| Completion { value: id.0.to_string(), ..plain(quoted(name)) })
                 .collect(),
-            "travel" => {
+            "travel" | "within" => {
                 let others = self.common().console.places.iter().map(String::as_str);
                 [PlaceId::DEFAULT_NAME].into_iter().chain(others).map(|name| plain(quoted(name))).collect()
             }

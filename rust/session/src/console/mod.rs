@@ -62,12 +62,19 @@ struct Caller {
     layer: Layer,
     /// It came over the network.
     remote: bool,
+    /// Whose map it means, if not that of its player.
+    place: Option<crate::PlaceId>,
 }
 
 impl Session {
     /// Runs a line for the local player. A client sends what needs the server there, and the answer is a notice.
     pub fn execute(&mut self, line: &str) -> Reply {
-        let caller = self.begin_local(Layer::Console);
+        self.execute_in(None, line)
+    }
+
+    /// Likewise, with the commands for maps going to those of `place`.
+    pub fn execute_in(&mut self, place: Option<crate::PlaceId>, line: &str) -> Reply {
+        let caller = Caller { place, ..self.begin_local(Layer::Console) };
         self.run_line(caller, line)
     }
 
@@ -79,7 +86,13 @@ impl Session {
 
     fn begin_local(&mut self, layer: Layer) -> Caller {
         self.common_mut().console.statements_left = MAX_STATEMENTS;
-        Caller { player: self.local_player().unwrap_or(PlayerId::HOST), access: self.access(), layer, remote: false }
+        Caller {
+            player: self.local_player().unwrap_or(PlayerId::HOST),
+            access: self.access(),
+            layer,
+            remote: false,
+            place: None,
+        }
     }
 
     pub(crate) fn run_remote_commands(&mut self) {
@@ -88,7 +101,8 @@ impl Session {
         {
             if self.player_name(player).is_some() {
                 self.common_mut().console.statements_left = MAX_STATEMENTS;
-                let reply = self.run_line(Caller { player, access, layer: Layer::Console, remote: true }, &line);
+                let reply =
+                    self.run_line(Caller { player, access, layer: Layer::Console, remote: true, place: None }, &line);
                 if access == Access::Operator && !line.is_empty() {
                     tracing::info!("operator {} ran {line:?}", player.0);
                 }

@@ -1,4 +1,4 @@
-//! Commands for places, for editing their maps, and for the list of diagnostics.
+//! Commands for places, for editing their maps, for the time of day and for the list of diagnostics.
 
 use super::{Caller, Outcome, players};
 use crate::maps::MapId;
@@ -7,7 +7,7 @@ use surefoot_prefs::nearest;
 
 /// With a number that no map has, if the caller's place has none.
 fn own_map(server: &Server, caller: Caller) -> MapId {
-    let place = server.place_of_player(caller.player);
+    let place = caller.place.unwrap_or(server.place_of_player(caller.player));
     server.common.maps.first(place).unwrap_or(MapId { place, number: 0 })
 }
 
@@ -87,10 +87,38 @@ pub(super) fn revert(server: &mut Server, caller: Caller, arguments: &[String]) 
     Ok(if number.is_some() { "" } else { "the place was reset, and its map left as it is" }.into())
 }
 
+pub(super) fn within(server: &mut Server, caller: Caller, arguments: &[String]) -> Outcome {
+    const USAGE: &str = "usage: within PLACE patch|erase|versions|revert ...";
+    let [name, command, arguments @ ..] = arguments else { return Err(USAGE.into()) };
+    let place = Some(PlaceId::named(name)).filter(|&place| server.place(place).is_some());
+    let caller = Caller { place: Some(place.ok_or(format!("the place \"{name}\" is not loaded"))?), ..caller };
+    match command.to_lowercase().as_str() {
+        "patch" => patch(server, caller, arguments),
+        "erase" => erase(server, caller, arguments),
+        "versions" => versions(server, caller, arguments),
+        "revert" => revert(server, caller, arguments),
+        _ => Err(USAGE.into()),
+    }
+}
+
 pub(super) fn publish(server: &mut Server, caller: Caller, _: &[String]) -> Outcome {
     server.check_editable()?;
     server.common.events.push_back(Event::Publish(caller.player));
     Ok("publishing".into())
+}
+
+pub(super) fn time(server: &mut Server, _: Caller, arguments: &[String]) -> Outcome {
+    if let Some(word) = arguments.first() {
+        let (hours, minutes) = word.split_once(':').unwrap_or((word, "0"));
+        let parts = hours.parse::<f64>().ok().zip(minutes.parse::<u8>().ok().filter(|minutes| *minutes < 60));
+        server.set_hour(
+            parts
+                .map(|(hours, minutes)| hours + f64::from(minutes) / 60.0)
+                .ok_or("usage: time [HOUR], as in 21.5 or 21:30")?,
+        )?;
+    }
+    let minutes = (server.hour() * 60.0).round() as u32;
+    Ok(format!("it is {}:{:02}", minutes / 60 % 24, minutes % 60))
 }
 
 pub(super) fn diagnostics(session: &mut Session, _: Caller, arguments: &[String]) -> Outcome {

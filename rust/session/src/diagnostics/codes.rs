@@ -34,6 +34,7 @@ codes! {
     EditsConflict "edits-conflict" Warning PRIVATE "Patch it again, or `revert` to a version that has it.";
     VersionUnsaved "version-unsaved" Error PRIVATE "Free some space or allow writing there. The edits are kept, and tried again.";
     NotPublished "not-published" Error PRIVATE "Run `publish` in the development world, and point server.published at its folder.";
+    PublishFailed "publish-failed" Error PRIVATE "Mend that, and publish again. Live servers keep what they have.";
     Draining "draining" Warning PRIVATE "Start the server again with the version of the addon that published.";
     PlaceUnloadable "place-unloadable" Error SHARED "Give every peer a SurefootPlace of that name, with a scene or a .ron map as its source.";
     PlaceUnclear "place-unclear" Warning SHARED "Call it in a tick, on a SurefootActor, or through the world's within.";
@@ -44,6 +45,10 @@ codes! {
     SceneUnusable "scene-unusable" Error SHARED "Give every peer the same player_scene and spawnable_scenes.";
     NotReplicated "not-replicated" Error SHARED "The manual's page on game logic has the rules and limits.";
     EffectsCulled "effects-culled" Warning SHARED "Have each free itself when it is over, or raise client.effects.max.";
+    GraphicsStepped "graphics-stepped" Note PRIVATE "Set client.graphics.tier to keep one tier.";
+    ShadowsLimited "shadows-limited" Note PRIVATE "They get their shadows as others go. Give fewer lights shadows, or raise max_shadow_lights.";
+    NotDrawing "not-drawing" Error SHARED "Look for a script that never returns, or update the graphics driver.";
+    RenderingFails "rendering-fails" Error PRIVATE "Mend the cause of the first such error in the log, or update the graphics driver.";
     AvatarUnusable "avatar-unusable" Warning PRIVATE "Use a rigged glTF model with clips, within the limits for avatars.";
     SettingSkipped "setting-skipped" Warning PRIVATE "`help NAME` shows what a preference takes.";
     ServerValueSkipped "server-value-skipped" Warning SHARED "Use the same version of the game on every peer.";

@@ -41,6 +41,8 @@ fn figures(
         ("round_trip_ms", round_trip * 1000.0),
         ("loss_percent", loss * 100.0),
         ("tick_ms", (new.work_seconds - old.work_seconds) * 1000.0 / (new.ticks_run - old.ticks_run).max(1) as f64),
+        ("frame_ms", new.frame_seconds * 1000.0),
+        ("graphics_tier", new.graphics_tier as f64),
         ("baseline_adopts", (new.baseline_adopts - old.baseline_adopts) as f64),
         ("bytes_in", rate(new.bytes_received, old.bytes_received)),
         ("bytes_out", rate(new.bytes_sent, old.bytes_sent)),
@@ -71,6 +73,11 @@ impl Session {
     /// Adds to the time that the world has cost, which only the game can measure.
     pub fn count_work(&mut self, seconds: f64) {
         self.common_mut().stats.work_seconds += seconds;
+    }
+
+    pub fn note_graphics(&mut self, tier: usize, frame_seconds: f64) {
+        let stats = &mut self.common_mut().stats;
+        (stats.graphics_tier, stats.frame_seconds) = (tier.min(crate::graphics::TIERS.len() - 1), frame_seconds);
     }
 
     pub(crate) fn sample_figures(&mut self) {

@@ -56,4 +56,7 @@ pub struct Stats {
     pub ticks_run: u64,
     /// Real time that the world has cost, as the game has measured it.
     pub work_seconds: f64,
+    /// These two are a governor's latest, and not totals.
+    pub graphics_tier: usize,
+    pub frame_seconds: f64,
 }

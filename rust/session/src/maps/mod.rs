@@ -60,6 +60,8 @@ pub(crate) struct Maps {
     pub all: BTreeMap<MapId, LiveMap>,
     undrawn: BTreeMap<MapId, Redraw>,
     jobs: VecDeque<(MapId, MapJob)>,
+    /// At most this many edits and reverts are on their way to becoming versions.
+    unsaved: u64,
 }
 
 impl Maps {

@@ -57,7 +57,15 @@ impl Server {
             Some(_) if !self.common.maps.all.contains_key(&id) => {
                 return Err("this place has no map, and so no versions".into());
             }
-            Some(number) => self.common.maps.jobs.push_back((id, MapJob::Revert { number, by })),
+            Some(number) => {
+                let (maps, live) = (&self.common.maps, &self.common.maps.all[&id]);
+                // Only the keeper knows how many there are, until it has told.
+                if let Some(newest) = live.versions.back().map(|it| it.number).filter(|it| number > it + maps.unsaved) {
+                    return Err(format!("there is no version {number}: {} has 1 to {newest}", live.path));
+                }
+                self.common.maps.unsaved += 1;
+                self.common.maps.jobs.push_back((id, MapJob::Revert { number, by }));
+            }
             None => self.reset_place(id.place),
         }
         Ok(())
@@ -92,6 +100,7 @@ impl Server {
             MapDone::Saved(version) => {
                 self.common.events.push_back(Event::VersionSaved(id, version.number));
                 live.versions.push_back(version);
+                self.common.maps.unsaved = self.common.maps.unsaved.saturating_sub(1);
             }
             MapDone::Changed { changes, is_revert } => {
                 let result = self.change_map(id, &changes, if is_revert { OnFault::Skip } else { OnFault::Refuse });

@@ -190,6 +190,7 @@ impl Server {
     /// Brings all that follows from the preferences up to date.
     pub(crate) fn refresh(&mut self) {
         if let Some(old) = self.common.refresh() {
+            self.follow_day(&old.day);
             self.update_world_table();
             self.follow_local_preferences(&old.client);
             self.enforce_rules();

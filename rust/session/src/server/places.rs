@@ -7,8 +7,10 @@ use crate::limits::MAX_PLACES;
 use crate::protocol::FromServer;
 use crate::remote::Remote;
 use crate::{Event, PawnId, PlaceId, PlayerId};
+use surefoot_sim::level::Pose;
 use surefoot_sim::map::Spawn;
 use surefoot_sim::mover::PawnState;
+use surefoot_sim::props::PropChange;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum TravelError {
@@ -20,6 +22,8 @@ pub enum TravelError {
     Unknown,
     #[error("its position is not a finite point within the world")]
     OutOfRange,
+    #[error("it is part of its place, and players elsewhere have no node for it. Spawn it instead")]
+    Placed,
 }
 
 impl Server {
@@ -47,6 +51,25 @@ impl Server {
     /// The default place, for somebody who is no player.
     pub fn place_of_player(&self, id: PlayerId) -> PlaceId {
         self.players.get(&id).map_or(PlaceId::DEFAULT, |player| player.place)
+    }
+
+    /// Whether a peer has a place's nodes. One that has yet to join has those of the default place.
+    pub fn has_arrived(&self, id: PlayerId, place: PlaceId) -> bool {
+        self.place_of_player(id) == place && self.guest(id).is_none_or(|guest| guest.arrived)
+    }
+
+    /// Teleports each pawn and prop of a place for which `lifted` gives a new position.
+    pub(crate) fn lift_all(&mut self, place: PlaceId, lifted: impl Fn(glam::DVec3) -> Option<glam::DVec3>) {
+        let pawns = self.pawns.iter().filter(|it| it.place == place);
+        for (id, position) in Vec::from_iter(pawns.filter_map(|it| Some((it.id, lifted(it.body.state.position)?)))) {
+            self.teleport(id, position, None);
+        }
+        for solver in self.sites.get_mut(&place).into_iter().flat_map(|site| &mut site.solvers.0) {
+            for (id, pose) in Vec::from_iter(solver.props().map(|(id, live)| (id, live.rounded().pose()))) {
+                let raised = lifted(pose.position.as_dvec3()).map(|it| Pose { position: it.as_vec3(), ..pose });
+                raised.into_iter().for_each(|pose| _ = solver.change(id, PropChange::Teleport(pose)));
+            }
+        }
     }
 
     pub fn place_of(&self, id: EntityId) -> Option<PlaceId> {
@@ -85,8 +108,12 @@ impl Server {
 
     /// Takes a pawn, and its player if it has one, to `wanted` in a place or else to one of its spawn points.
     pub fn travel(&mut self, id: PawnId, place: PlaceId, wanted: Option<Spawn>) -> Result<(), TravelError> {
-        match self.pawn(id).ok_or(TravelError::Unknown)?.info.player {
+        let pawn = self.pawn(id).ok_or(TravelError::Unknown)?;
+        match pawn.info.player {
             Some(player) => self.send_player(player, place, wanted),
+            None if pawn.place != place && matches!(pawn.info.source, crate::PawnSource::Placed(_)) => {
+                Err(TravelError::Placed)
+            }
             None => self.check_destination(place, wanted).map(|()| self.move_pawn(id, place, wanted)),
         }
     }

@@ -1,5 +1,6 @@
 //! One collider, made ready to yield the primitives near a pawn.
 
+use super::ground::Ground;
 use super::mesh::{LEAF_PADDING, meets};
 use super::primitive::{Block, Primitives, Query, Rod, Triangle};
 use super::tessellate::Lathe;
@@ -26,6 +27,7 @@ enum Geometry {
         normal: DVec3,
         distance: f64,
     },
+    Ground(Ground),
 }
 
 /// A transform with its inverse.
@@ -87,6 +89,7 @@ impl Body {
             (_, Some((lathe, scale)), _) => {
                 Geometry::Rod { half_spine: lathe.half_spine, radius: lathe.radius * scale }
             }
+            (Shape::Terrain(tile), ..) => Geometry::Ground(Ground::new(tile)),
             (Shape::HalfSpace { normal, distance }, ..) => {
                 Geometry::HalfSpace { normal: normal.as_dvec3().normalize(), distance: (*distance).into() }
             }
@@ -147,6 +150,7 @@ impl Body {
                 let [x, z] = [DVec3::X, DVec3::Z].map(|axis| block.to_world(axis * block.half_size).abs());
                 Bounds::from(block.centre).grown(x + z + DVec3::Y * block.half_size)
             }
+            Geometry::Ground(ground) => ground.bounds().transformed(to_world),
             Geometry::HalfSpace { .. } => return None,
         };
         let Motion::Track(track) = &self.collider.motion else { return Some(at_rest) };
@@ -206,6 +210,15 @@ impl Posed<'_> {
                     }
                 }
             }
+            Geometry::Ground(ground) => {
+                let Some(patch) = ground.under(&region.transformed(&self.placement.to_local)) else { return true };
+                if triangles.len() + 2 * patch.cells().element_product() as usize > limit {
+                    return false;
+                }
+                ground.triangles(patch, |corners, surface| {
+                    triangles.extend(self.placed(corners, false, surface, region))
+                });
+            }
             Geometry::Block(block) => blocks.push(Block { source: self.source, ..*block }),
             Geometry::Rod { half_spine, radius } => rods.push(self.rod(*half_spine, *radius)),
             Geometry::HalfSpace { normal, distance } => triangles.extend(self.patch(*normal, *distance, region)),
@@ -229,6 +242,16 @@ impl Posed<'_> {
                     },
                 );
             }
+            Geometry::Ground(ground) => {
+                let query = RefCell::new(query);
+                let rank = |bounds: Bounds| query.borrow().rank(&bounds.transformed(&self.placement.to_world));
+                let mut visit = |corners, surface| {
+                    query.borrow_mut().triangles(self.placed(corners, false, surface, &region).as_slice())
+                };
+                ground
+                    .under(&region.transformed(&self.placement.to_local))
+                    .inspect(|&patch| ground.search(patch, &rank, &mut visit));
+            }
             Geometry::Block(block) => query.block(&Block { source: self.source, ..*block }),
             Geometry::Rod { half_spine, radius } => query.rod(&self.rod(*half_spine, *radius)),
             Geometry::HalfSpace { normal, distance } => {
@@ -243,18 +266,22 @@ impl Posed<'_> {
         let local = || self.placement.to_local.transform_point3(point);
         match &self.body.geometry {
             Geometry::Mesh(mesh) => mesh.solid && mesh.encloses(local()),
-            Geometry::Block(_) | Geometry::Rod { .. } => false,
+            Geometry::Block(_) | Geometry::Rod { .. } | Geometry::Ground(_) => false,
             Geometry::HalfSpace { normal, distance } => normal.dot(local()) < *distance,
         }
     }
 
     #[inline(always)]
     fn triangle(&self, mesh: &Mesh, index: u32, region: &Bounds) -> Option<Triangle> {
-        let [a, b, c] = mesh.corners(index);
+        self.placed(mesh.corners(index), mesh.solid, mesh.surface(index), region)
+    }
+
+    #[inline(always)]
+    fn placed(&self, [a, b, c]: [DVec3; 3], is_solid: bool, surface: u8, region: &Bounds) -> Option<Triangle> {
         let (b, c) = if self.body.mirrored { (c, b) } else { (b, c) };
         let to_world = &self.placement.to_world;
         let corners = [to_world.transform_point3(a), to_world.transform_point3(b), to_world.transform_point3(c)];
-        Triangle::within(region, corners, mesh.solid, Source { surface: mesh.surface(index), ..self.source })
+        Triangle::within(region, corners, is_solid, Source { surface, ..self.source })
     }
 
     fn rod(&self, half_spine: f64, radius: f64) -> Rod {

@@ -6,6 +6,7 @@
 mod body;
 mod bounds;
 mod crowd;
+mod ground;
 mod mesh;
 mod nearby;
 mod overlap;

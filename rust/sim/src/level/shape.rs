@@ -1,5 +1,6 @@
 use super::{LevelError, WORLD_EXTENT, within};
 use crate::collision::{Bounds, Mesh, tessellate};
+use crate::terrain::Tile;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -49,6 +50,8 @@ pub enum Shape {
         normal: Vec3,
         distance: f32,
     },
+    /// Part of a map's terrain, in the map's axes.
+    Terrain(Box<Tile>),
 }
 
 pub(crate) fn in_range(point: Vec3) -> bool {
@@ -81,6 +84,7 @@ impl Shape {
                 validate_size(Vec3::select(size.cmpeq(Vec3::ZERO), Vec3::ONE, *size))
             }
             Shape::Box { size } => validate_size(*size),
+            Shape::Terrain(tile) => tile.validate(),
             Shape::Sphere { radius } => validate_size(Vec3::splat(*radius)),
             Shape::Capsule { radius, height } | Shape::Cylinder { radius, height } => {
                 validate_size(Vec3::new(*radius, *height, *radius))
@@ -131,6 +135,7 @@ impl Shape {
             }
             Shape::HeightMap { width, heights } => hash(6, &[bytes_of(width), cast_slice(heights)]),
             Shape::HalfSpace { normal, distance } => hash(7, &[bytes_of(normal), bytes_of(distance)]),
+            Shape::Terrain(tile) => tile.hash_into(&mut hasher),
         }
         ShapeId(hasher.digest())
     }
@@ -198,6 +203,9 @@ impl SharedShape {
 
     /// Its triangles, fine enough for a collider that enlarges it by `scale`. A half-space has none.
     pub(crate) fn mesh(&self, scale: f64) -> Option<Arc<Mesh>> {
+        if let Shape::Terrain(tile) = self.shape() {
+            return Some(tile.mesh().into());
+        }
         self.0.mesh.clone().or_else(|| {
             let round = tessellate::Lathe::of(self.shape())?;
             let level = round.detail_level(scale);

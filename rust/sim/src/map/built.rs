@@ -4,6 +4,8 @@ use super::entries::{growth, too_large};
 use super::format::{Item, Materials, build};
 use super::{Change, Entries, Entry, Form, MAX_MAP_BYTES, MapError, Part, ReadFile, Section, Spawn, decode};
 use crate::level::ColliderId;
+use crate::terrain::Land;
+use glam::Vec3Swizzles;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -41,6 +43,8 @@ pub struct Map {
     colliders: FxHashSet<ColliderId>,
     broken: BTreeSet<u64>,
     bytes: isize,
+    /// The terrain with its sculpts and decorations.
+    terrain: Option<Arc<Part>>,
 }
 
 impl Map {
@@ -53,7 +57,9 @@ impl Map {
         let whole =
             Section::ALL.map(|section| Change { section, index: 0, old: vec![], new: entries.of(section).into() });
         let mut map = Self::default();
-        map.edit(&whole, OnFault::Skip, read).map(|_| map)
+        let skipped = map.edit(&whole, OnFault::Skip, read)?.skipped;
+        // Beyond the broken entries, there is only a terrain that is over a limit as a whole.
+        skipped.get(map.broken.len()).cloned().map_or(Ok(map), Err)
     }
 
     pub fn entries(&self) -> &Entries {
@@ -70,11 +76,20 @@ impl Map {
 
     pub fn parts(&self) -> impl Iterator<Item = &Arc<Part>> {
         let items = [Section::Brushes, Section::Props, Section::Models].into_iter().flat_map(|it| self.items(it));
-        items.filter_map(|item| if let Item::Part(part, _) = item { Some(part) } else { None })
+        items.filter_map(|item| if let Item::Part(part, _) = item { Some(part) } else { None }).chain(&self.terrain)
     }
 
+    pub fn land(&self) -> Option<&Arc<Land>> {
+        if let Form::Terrain(land) = &self.terrain.as_ref()?.form { Some(land) } else { None }
+    }
+
+    /// One that is under the terrain is lifted onto it.
     pub fn spawns(&self) -> impl Iterator<Item = Spawn> {
-        self.items(Section::Spawns).filter_map(|item| if let Item::Spawn(spawn) = item { Some(*spawn) } else { None })
+        self.items(Section::Spawns).filter_map(|item| {
+            let &Item::Spawn(Spawn { position, yaw }) = item else { return None };
+            let ground = self.land().and_then(|land| land.field.ground_at(position.xz()));
+            Some(Spawn { position: position.with_y(ground.map_or(position.y, |it| it.0.max(position.y))), yaw })
+        })
     }
 
     /// The world's rules on this map, by name. Its look gives those that its settings do not.
@@ -128,12 +143,20 @@ impl Map {
         let was_sound = |serial| !self.broken.contains(serial);
         let broken: BTreeSet<_> =
             built.iter().filter(|(serial, it)| it.is_err() && was_sound(serial)).map(|it| it.0).collect();
-        let skipped: Vec<_> = (self.listed().take_while(|_| !broken.is_empty()).filter(|it| broken.contains(&it.2)))
-            .filter_map(|(section, index, serial)| {
-                let fault = built[&serial].as_ref().err()?.clone();
-                Some(fault.below(section.path(index, &self.entries.of(section)[index])))
+        let mut skipped: Vec<_> =
+            (self.listed().take_while(|_| !broken.is_empty()).filter(|it| broken.contains(&it.2)))
+                .filter_map(|(section, index, serial)| {
+                    let fault = built[&serial].as_ref().err()?.clone();
+                    Some(fault.below(section.path(index, &self.entries.of(section)[index])))
+                })
+                .collect();
+        let lands = [Section::Materials, Section::Terrain, Section::Sculpts, Section::Decorations];
+        let terrain = changes.iter().any(|change| lands.contains(&change.section)).then(|| {
+            self.assemble_terrain(&built).unwrap_or_else(|fault| {
+                skipped.push(fault);
+                self.terrain.clone()
             })
-            .collect();
+        });
         if let Some(fault) = skipped.first().filter(|_| on_fault == OnFault::Refuse) {
             self.entries.undo(changes);
             for (change, old) in changes.iter().zip(replaced).rev() {
@@ -144,9 +167,32 @@ impl Map {
         let mut edited = Edited { skipped, ..Edited::default() };
         replaced.iter().flatten().chain(built.keys()).for_each(|&serial| edited.removed.extend(self.release(serial)));
         built.into_iter().for_each(|(serial, item)| edited.added.extend(self.keep(serial, item)));
+        if let Some(terrain) = terrain {
+            let old = std::mem::replace(&mut self.terrain, terrain);
+            old.iter().flat_map(|it| &it.colliders).for_each(|it| _ = self.colliders.remove(&it.id));
+            self.colliders.extend(self.terrain.iter().flat_map(|it| &it.colliders).map(|it| it.id));
+            edited.removed.extend(old);
+            edited.added.extend(self.terrain.clone());
+        }
         self.bytes = bytes;
         materials.into_iter().for_each(|materials| self.materials = materials);
         Ok(edited)
+    }
+
+    /// `built` has the entries that are about to be kept.
+    fn assemble_terrain(&self, built: &BTreeMap<u64, Built>) -> Result<Option<Arc<Part>>, MapError> {
+        let (mut ground, mut sculpts, mut decorations) = (None, Vec::new(), Vec::new());
+        let serials = self.serials[Section::Terrain as usize..].iter().flatten();
+        for item in serials.filter_map(|serial| built.get(serial).or(self.items.get(serial))).flatten() {
+            match item {
+                Item::Ground(own) => ground = Some(own),
+                Item::Sculpt(sculpt) => sculpts.push(*sculpt),
+                Item::Decoration(decoration) => decorations.push((**decoration).clone()),
+                _ => {}
+            }
+        }
+        let part = ground.map(|ground| ground.part(sculpts, decorations).map(Arc::new));
+        part.transpose().map_err(|cause| MapError::at("terrain", cause))
     }
 
     /// Builds the new entries, and those whose material has changed. Also returns the materials, if any has.
@@ -162,8 +208,9 @@ impl Map {
             let uses = |serial| match self.items.get(&serial) {
                 Some(Ok(Item::Part(part, _))) => match &part.form {
                     Form::Brush { material, .. } => material.as_deref().is_some_and(|name| touched.contains(name)),
-                    Form::Model { .. } => true,
+                    Form::Model { .. } | Form::Terrain(_) => true,
                 },
+                Some(Ok(Item::Ground(_) | Item::Decoration(_))) => true,
                 item => item.is_some_and(Result::is_err),
             };
             let users = self.listed().filter(|it| uses(it.2));

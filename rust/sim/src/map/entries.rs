@@ -23,20 +23,34 @@ pub enum Section {
     Props,
     Models,
     Spawns,
+    Terrain,
+    Sculpts,
+    Decorations,
 }
 
 impl Section {
-    pub const ALL: [Self; 7] =
-        [Self::Settings, Self::Look, Self::Materials, Self::Brushes, Self::Props, Self::Models, Self::Spawns];
+    pub const ALL: [Self; 10] = [
+        Self::Settings,
+        Self::Look,
+        Self::Materials,
+        Self::Brushes,
+        Self::Props,
+        Self::Models,
+        Self::Spawns,
+        Self::Terrain,
+        Self::Sculpts,
+        Self::Decorations,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["settings", "look", "materials", "brushes", "props", "models", "spawns"][self as usize]
+        ["settings", "look", "materials", "brushes", "props", "models", "spawns", "terrain", "sculpts", "decorations"]
+            [self as usize]
     }
 
-    /// `None` for the one that is a single value.
+    /// `None` for those that are a single value.
     pub(super) fn brackets(self) -> Option<Brackets> {
         match self {
-            Self::Look => None,
+            Self::Look | Self::Terrain => None,
             Self::Settings | Self::Materials => Some(Brackets::Map),
             _ => Some(Brackets::List),
         }
@@ -142,6 +156,9 @@ struct MapText<'a> {
     props: Option<&'a RawValue>,
     models: Option<&'a RawValue>,
     spawns: Option<&'a RawValue>,
+    terrain: Option<&'a RawValue>,
+    sculpts: Option<&'a RawValue>,
+    decorations: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -175,7 +192,18 @@ impl Entries {
     /// Also returns the version of the map's history that the text says it was written from, or 0.
     pub fn parse(text: &str) -> Result<(Self, u64), MapError> {
         let map: MapText = options().from_str(text).map_err(|error| Location::START.locate("", &error))?;
-        let raws = [map.settings, map.look, map.materials, map.brushes, map.props, map.models, map.spawns];
+        let raws = [
+            map.settings,
+            map.look,
+            map.materials,
+            map.brushes,
+            map.props,
+            map.models,
+            map.spawns,
+            map.terrain,
+            map.sculpts,
+            map.decorations,
+        ];
         let mut entries = Self::default();
         for (section, raw) in Section::ALL.into_iter().zip(raws) {
             let Some(raw) = raw.map(|raw| raw.trim().get_ron()) else { continue };

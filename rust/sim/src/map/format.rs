@@ -1,9 +1,10 @@
 //! What each kind of entry may say, and what it becomes.
 
 use super::syntax::options;
-use super::{Entry, MapError, ReadFile, Section, model};
+use super::{Entry, MapError, ReadFile, Section, land, model};
 use crate::level::{Collider, ColliderId, Motion, Prop, Shape, SharedShape, Simulator, Surface, WORLD_EXTENT};
 use crate::look::Look;
+use crate::terrain::{Decoration, Land, Sculpt};
 use crate::water::{WaterError, WaterSpec};
 use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
 use serde::Deserialize;
@@ -20,7 +21,7 @@ pub struct Material {
 
 pub type Materials = BTreeMap<String, Material>;
 
-/// A brush, prop or model.
+/// A brush, prop or model, or the terrain.
 #[derive(Debug)]
 pub struct Part {
     /// It follows from what the entry says, so no edit of another entry changes it.
@@ -34,9 +35,17 @@ pub struct Part {
 #[derive(Debug)]
 pub enum Form {
     /// It looks like its one collider.
-    Brush { material: Option<String>, color: Option<[f32; 3]> },
+    Brush {
+        material: Option<String>,
+        color: Option<[f32; 3]>,
+    },
     /// `path` is from the map's folder. Its triangles of the materials in `waters` are not to be drawn.
-    Model { path: String, transform: DAffine3, waters: Vec<String> },
+    Model {
+        path: String,
+        transform: DAffine3,
+        waters: Vec<String>,
+    },
+    Terrain(Arc<Land>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,11 +61,14 @@ pub(super) enum Item {
     /// With a hash of what it says.
     Part(Arc<Part>, u64),
     Spawn(Spawn),
+    Ground(Box<land::Ground>),
+    Sculpt(Sculpt),
+    Decoration(Box<Decoration>),
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(try_from = "f64")]
-struct Number(f64);
+pub(super) struct Number(pub f64);
 
 impl TryFrom<f64> for Number {
     type Error = String;
@@ -67,21 +79,21 @@ impl TryFrom<f64> for Number {
     }
 }
 
-type Triple = [Number; 3];
+pub(super) type Triple = [Number; 3];
 
-fn vector(triple: Triple) -> DVec3 {
+pub(super) fn vector(triple: Triple) -> DVec3 {
     DVec3::from_array(triple.map(|number| number.0))
 }
 
 /// Degrees about x, y and z, applied in Godot's order.
-fn placed(position: Triple, degrees: Triple, scale: DVec3) -> DAffine3 {
+pub(super) fn placed(position: Triple, degrees: Triple, scale: DVec3) -> DAffine3 {
     let [x, y, z] = degrees.map(|number| number.0.to_radians());
     DAffine3::from_rotation_translation(DQuat::from_euler(EulerRot::YXZ, y, x, z), vector(position))
         * DAffine3::from_scale(scale)
 }
 
 /// The fields that hold text, which a patch need not put in quotes.
-pub(super) const TEXT_FIELDS: [&str; 7] = ["name", "material", "tag", "path", "sim", "preset", "look"];
+pub(super) const TEXT_FIELDS: [&str; 8] = ["name", "material", "tag", "path", "sim", "preset", "look", "image"];
 
 #[derive(Default, Deserialize)]
 #[serde(rename = "Material", default, deny_unknown_fields)]
@@ -140,7 +152,7 @@ struct SpawnText {
     yaw: Number,
 }
 
-fn parse<'a, T: Deserialize<'a>>(entry: &'a Entry) -> Result<T, MapError> {
+pub(super) fn parse<'a, T: Deserialize<'a>>(entry: &'a Entry) -> Result<T, MapError> {
     let mut reader =
         ron::Deserializer::from_str_with_options(&entry.text, &options()).map_err(|it| entry.at.locate("", &it))?;
     serde_path_to_error::deserialize(&mut reader).map_err(|error| {
@@ -161,6 +173,9 @@ pub(super) fn build(section: Section, entry: &Entry, materials: &Materials, read
         Section::Brushes => brush(entry, parse(entry)?, None, materials),
         Section::Props => prop(entry, materials),
         Section::Models => placed_model(entry, materials, read),
+        Section::Terrain => land::ground(entry, materials, read).map(|it| Item::Ground(it.into())),
+        Section::Sculpts => land::sculpt(entry).map(Item::Sculpt),
+        Section::Decorations => land::decoration(entry, materials, read).map(|it| Item::Decoration(it.into())),
         Section::Spawns => {
             let text: SpawnText = parse(entry)?;
             Ok(Item::Spawn(Spawn { position: vector(text.position), yaw: text.yaw.0.to_radians() }))
@@ -169,12 +184,25 @@ pub(super) fn build(section: Section, entry: &Entry, materials: &Materials, read
 }
 
 impl super::Entries {
-    /// The files of its models, from the map's folder.
-    pub fn model_paths(&self) -> impl Iterator<Item = String> {
-        self.of(Section::Models)
-            .iter()
-            .filter_map(|entry| Some(parse::<ModelText>(entry).ok()?.path.replace('\\', "/")))
+    /// The files of its models and its terrain's image, from the map's folder.
+    pub fn file_paths(&self) -> impl Iterator<Item = String> {
+        let models = self.of(Section::Models).iter().filter_map(|entry| Some(parse::<ModelText>(entry).ok()?.path));
+        let others = self.of(Section::Terrain).iter().chain(self.of(Section::Decorations)).filter_map(land::file_of);
+        models.chain(others).map(|path| path.replace('\\', "/"))
     }
+}
+
+pub(super) fn find_material<'a>(
+    entry: &Entry,
+    field: &str,
+    name: &str,
+    materials: &'a Materials,
+) -> Result<&'a Material, MapError> {
+    materials.get(name).ok_or_else(|| {
+        let nearest = surefoot_prefs::nearest(name, materials.keys().map(String::as_str));
+        let hint = nearest.map(|nearest| format!("; did you mean \"{nearest}\"?")).unwrap_or_default();
+        entry.at.error(field, format!("the map has no material \"{name}\"{hint}"))
+    })
 }
 
 fn material(entry: &Entry) -> Result<Material, MapError> {
@@ -208,14 +236,7 @@ fn brush(entry: &Entry, text: BrushText, prop: Option<Prop>, materials: &Materia
     if size.min_element() <= 0.0 {
         return Err(entry.at.error("size", "a brush's size must be above zero on every axis"));
     }
-    let find = |name: &String| {
-        materials.get(name).ok_or_else(|| {
-            let nearest = surefoot_prefs::nearest(name, materials.keys().map(String::as_str));
-            let hint = nearest.map(|nearest| format!("; did you mean \"{nearest}\"?")).unwrap_or_default();
-            entry.at.error("material", format!("the map has no material \"{name}\"{hint}"))
-        })
-    };
-    let material = text.material.as_ref().map(find).transpose()?;
+    let material = text.material.as_ref().map(|name| find_material(entry, "material", name, materials)).transpose()?;
     let shape = text.shape.map_or(Ok(CUBE.clone()), Shape::share).map_err(|cause| entry.at.error("shape", cause))?;
     let (color, transform) = (material.and_then(|it| it.color), placed(text.position, text.rotation, size));
     let colored = |prop: Prop| Motion::Loose(Prop { color: color.map_or(prop.color, Vec3::from), ..prop });

@@ -63,7 +63,7 @@ impl Entries {
                 merged.settle(section, [Some(old), ours.as_ref(), theirs.or_else(|| successor(old, &their_own))]);
             }
             for ours in &new {
-                let is_keyed = !ours.name.is_empty() || section == Section::Look;
+                let is_keyed = !ours.name.is_empty() || section.brackets().is_none();
                 let twin = their_own.iter().find(|it| **it == ours || (is_keyed && it.name == ours.name));
                 merged.settle(section, [None, Some(ours), twin.copied()]);
             }

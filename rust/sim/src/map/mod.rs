@@ -1,9 +1,10 @@
-//! RON maps: brushes, props, glTF models and spawn points, and edits of them.
+//! RON maps: terrain, brushes, props, glTF models and spawn points, and edits of them.
 
 mod built;
 mod entries;
 mod error;
 mod format;
+mod land;
 mod merge;
 mod model;
 mod patch;

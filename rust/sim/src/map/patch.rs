@@ -31,7 +31,7 @@ impl Entries {
         let section = section.ok_or_else(|| format!("a map has only {}", names.join(", ")))?;
         let (list, rest) = (self.of(section), rest.strip_prefix('.').unwrap_or(rest));
         let (name, fields) = match section {
-            Section::Look => ("", rest),
+            _ if section.brackets().is_none() => ("", rest),
             Section::Settings => (rest, ""),
             _ => rest.split_once('.').unwrap_or((rest, "")),
         };
@@ -44,7 +44,7 @@ impl Entries {
             Ok(index) if is_listed && index < list.len() => Some(index),
             Ok(_) if is_listed => return Err(format!("the map has {} {}, counted from 0", list.len(), section.name())),
             _ if name.starts_with('[') => return Err("an index is a whole number, from 0".into()),
-            _ if name.is_empty() && section != Section::Look => None,
+            _ if name.is_empty() && section.brackets().is_some() => None,
             _ if section == Section::Settings => list.iter().rposition(|it| it.name.eq_ignore_ascii_case(name)),
             _ => self.find(section, name),
         };
@@ -61,7 +61,7 @@ impl Entries {
         let target = self.target(path).map_err(|cause| MapError::at(path, cause))?;
         let list = self.of(target.section);
         let Some(index) = target.index else {
-            let whole = (target.name.is_empty() && target.section != Section::Look).then(|| list.len().to_string());
+            let whole = (target.name.is_empty() && target.section.brackets().is_some()).then(|| list.len().to_string());
             return whole.ok_or_else(|| MapError::at(path, self.missing(&target)));
         };
         let field = |text: String, field: &&str| Some(Group::of(&text, Brackets::Fields)?.get(field)?.to_owned());
@@ -86,7 +86,11 @@ impl Entries {
             _ => merged(start, section.name(), &target.fields, value, 0)?,
         };
         let key = old.as_ref().map_or(target.name, |old| &old.name);
-        let new = text.map(|text| Entry::new(section, key, &text, Location::default())).into_iter().collect();
+        let new = Vec::from_iter(text.map(|text| Entry::new(section, key, &text, Location::default())));
+        let is_renamed = |new: &&Entry| !new.name.is_empty() && *new.name != *key;
+        if let Some(new) = new.first().filter(is_renamed).filter(|new| self.find(section, &new.name).is_some()) {
+            return Err(format!("the map has {}.{} already", section.name(), new.name));
+        }
         Ok(Change {
             section,
             index: target.index.unwrap_or(self.of(section).len()),
@@ -108,10 +112,18 @@ fn merged(
     value: Option<&str>,
     depth: usize,
 ) -> Result<Option<String>, String> {
-    let own = || Group::of(old.filter(|old| old.starts_with('(') || depth == 0).unwrap_or("()"), Brackets::Fields);
+    let own = || {
+        Group::of(
+            old.filter(|old| old.starts_with('(') || depth == 0 || key == "shape").unwrap_or("()"),
+            Brackets::Fields,
+        )
+    };
     if let [field, deeper @ ..] = fields {
         let is_plain = field.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
-        let mut group = own().filter(|_| is_plain).ok_or(format!("{key} has no field {field}"))?;
+        let mut group = own().filter(|_| is_plain).ok_or_else(|| match field.split_once('[') {
+            Some((whole, _)) => format!("give all of {whole}, as a part of it cannot be patched"),
+            None => format!("{key} has no field {field}"),
+        })?;
         if value.is_none() && group.get(field).is_none() {
             return Err("it is not set".into());
         }
@@ -122,7 +134,10 @@ fn merged(
     if TEXT_FIELDS.contains(&key) {
         return Ok(Some(as_text(value)));
     }
-    let value = syntax::value(value).map_err(|error| format!("its value is not RON: {}", error.code))?;
+    // A script can only give a shape as a string.
+    let unquoted = (key == "shape").then(|| ron::from_str::<String>(value).ok()).flatten();
+    let value = syntax::value(unquoted.as_deref().unwrap_or(value))
+        .map_err(|error| format!("its value is not RON, in which text such as a path needs quotes: {}", error.code))?;
     let given = Group::of(value, Brackets::Fields).filter(|_| key != "shape" && depth < MAX_PATH_DEPTH);
     let Some((given, mut group)) = given.zip(own()) else { return Ok(Some(value.into())) };
     for item in &given.items {

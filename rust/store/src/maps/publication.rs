@@ -2,6 +2,7 @@
 
 use super::write_whole;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -16,6 +17,9 @@ pub struct Publication {
     pub number: u64,
     /// The version that published it.
     addon: Option<String>,
+    /// The length of each file, by path.
+    #[serde(default)]
+    files: BTreeMap<String, u64>,
     #[serde(skip)]
     root: PathBuf,
 }
@@ -27,6 +31,16 @@ impl Publication {
         let found: Self = serde_json::from_str(&surefoot_prefs::decode_text(&bytes))
             .map_err(|cause| format!("{} cannot be read: {cause}", root.join(CURRENT).display()))?;
         Ok(Self { root: root.into(), ..found })
+    }
+
+    /// An error while any of its files has yet to arrive, as when a folder is being copied.
+    pub fn whole(self) -> Result<Self, String> {
+        let has_come =
+            |(path, length): &(&String, &u64)| fs::metadata(self.locate(path)).is_ok_and(|it| it.len() == **length);
+        match self.files.iter().find(|file| !has_come(file)) {
+            Some((path, _)) => Err(format!("publication {} lacks all or part of {path}", self.number)),
+            None => Ok(self),
+        }
     }
 
     /// Why this build must not run it. A version that is not known is no reason.
@@ -57,9 +71,12 @@ pub fn publish(
     let taken =
         fs::read_dir(root).map_err(blame)?.flatten().filter_map(|it| it.file_name().to_str()?.parse::<u64>().ok());
     let number = taken.max().unwrap_or(0).saturating_add(1);
-    let new = Publication { format: FORMAT, number, addon: Some(ADDON.into()), root: root.into() };
+    let mut new =
+        Publication { format: FORMAT, number, addon: Some(ADDON.into()), files: BTreeMap::new(), root: root.into() };
     let copied = { files }.try_for_each(|file| {
-        let (path, bytes) = file.map(|(path, bytes)| (new.locate(&path), bytes))?;
+        let (name, bytes) = file?;
+        let path = new.locate(&name);
+        new.files.insert(name, bytes.len() as u64);
         path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| write_whole(&path, &bytes)).map_err(blame)
     });
     copied.inspect_err(|_| drop(fs::remove_dir_all(root.join(number.to_string()))))?;

@@ -94,12 +94,14 @@ func _drive():
 	await _until(
 		"a version that is missing is refused", func(): return "no version 7" in dock.console.output.get_parsed_text()
 	)
-	print("EXPECT: the map has no material")
+	print("EXPECT: the map has no material\n".repeat(2))
 	var text = FileAccess.get_file_as_string("res://maps/test.ron")
 	FileAccess.open("res://maps/test.ron", FileAccess.WRITE).store_string(
 		text.replace('material: "ice"', 'material: "icy"')
 	)
 	await _until("the game's diagnostics are listed", func(): return dock.tabs.get_tab_title(1) == "Diagnostics (1)")
+	var map = EditorInterface.get_edited_scene_root().find_child("Map")
+	await _until("and the editor's own copy has the fault too", func(): return "icy" in map.get_error())
 	dock.tabs.current_tab = 1
 	await _picture("dock_diagnostics.png")
 	FileAccess.open("res://maps/test.ron", FileAccess.WRITE).store_string(text)

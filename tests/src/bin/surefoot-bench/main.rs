@@ -7,6 +7,7 @@ mod godot;
 mod look;
 mod movers;
 mod network;
+mod outdoors;
 mod rapier;
 mod scale;
 mod server;
@@ -26,6 +27,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("avatars", avatars::run),
     ("water", water::run),
     ("look", look::run),
+    ("outdoors", outdoors::run),
 ];
 
 fn main() -> anyhow::Result<()> {

@@ -1,0 +1,51 @@
+//! Finds a terrain's triangles by working them out, so that there is nothing to load before a pawn arrives.
+
+use super::Bounds;
+use crate::terrain::{Patch, Tile};
+use glam::{DVec3, IVec2, Vec3Swizzles};
+
+pub(super) struct Ground {
+    tile: Box<Tile>,
+    heights: [f64; 2],
+}
+
+impl Ground {
+    pub fn new(tile: &Tile) -> Self {
+        Self { heights: tile.field.height_range(), tile: tile.clone().into() }
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.tile.field.bounds(self.tile.patch, self.heights)
+    }
+
+    pub fn under(&self, region: &Bounds) -> Option<Patch> {
+        // Taking a region to the tile's axes rounds it.
+        const MARGIN_METRES: f64 = 1.0e-6;
+        let patch = self.tile.field.patch_under(region.min.xz() - MARGIN_METRES, region.max.xz() + MARGIN_METRES);
+        patch.clipped(self.tile.patch)
+    }
+
+    /// Calls `found` with the corners and surface of each.
+    pub fn triangles(&self, patch: Patch, mut found: impl FnMut([DVec3; 3], u8)) {
+        self.tile.field.triangles(patch, |corners| found(corners, self.tile.field.surface_of(corners)));
+    }
+
+    /// Likewise, but for only those within bounds that have a rank, lowest first.
+    pub fn search(&self, patch: Patch, rank: &impl Fn(Bounds) -> Option<f64>, found: &mut impl FnMut([DVec3; 3], u8)) {
+        let cells = patch.cells();
+        if cells.max_element() <= 4 {
+            return self.triangles(patch, found);
+        }
+        let half = if cells.x > cells.y { IVec2::X } else { IVec2::Y } * (cells / 2);
+        let mut halves = [
+            Patch { last: patch.last - half, ..patch },
+            Patch { first: patch.first + cells * half.signum() - half, ..patch },
+        ];
+        let rank_of = |patch: Patch| rank(self.tile.field.bounds(patch, self.heights));
+        if rank_of(halves[1]) < rank_of(halves[0]) {
+            halves.reverse();
+        }
+        // What the first half holds may rule the second out.
+        halves.into_iter().filter(|&half| rank_of(half).is_some()).for_each(|half| self.search(half, rank, found));
+    }
+}

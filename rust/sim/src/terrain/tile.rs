@@ -1,0 +1,71 @@
+//! A terrain as collision shapes. Each holds only what its own heights need, so an edit changes and sends few of them.
+
+use super::field::indices;
+use super::{Field, Patch, Relief};
+use crate::collision::{Bounds, Mesh};
+use crate::level::LevelError;
+use glam::{DVec3, IVec2};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3Default;
+
+const TILE_CELLS: i32 = 128;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tile {
+    pub field: Field,
+    pub patch: Patch,
+}
+
+impl Field {
+    /// It gives the same heights within `patch`.
+    fn cropped(&self, patch: Patch, crops_image: bool) -> Field {
+        let relief = match &self.relief {
+            Relief::Image(image) if crops_image => {
+                Relief::Image(image.cropped(self.share(patch.first), self.share(patch.last)))
+            }
+            relief => relief.clone(),
+        };
+        Field { relief, sculpts: self.sculpts_on(patch).copied().collect(), bands: self.bands.clone(), ..*self }
+    }
+
+    pub fn tiles(&self) -> impl Iterator<Item = Tile> {
+        let part = |first: IVec2, cells: IVec2| Patch { first, last: (first + cells).min(self.cells) };
+        (0..self.cells.y).step_by(TILE_CELLS as usize).flat_map(move |z| {
+            let row = self.cropped(part(IVec2::new(0, z), self.cells.with_y(TILE_CELLS)), false);
+            (0..self.cells.x).step_by(TILE_CELLS as usize).map(move |x| {
+                let patch = part(IVec2::new(x, z), IVec2::splat(TILE_CELLS));
+                Tile { field: row.cropped(patch, true), patch }
+            })
+        })
+    }
+
+    /// `heights` are [`Field::height_range`].
+    pub(crate) fn bounds(&self, patch: Patch, heights: [f64; 2]) -> Bounds {
+        let (min, max) = (self.position(patch.first), self.position(patch.last));
+        Bounds { min: DVec3::new(min.x, heights[0], min.y), max: DVec3::new(max.x, heights[1], max.y) }
+    }
+}
+
+impl Tile {
+    pub(crate) fn validate(&self) -> Result<(), LevelError> {
+        self.field.validate()?;
+        let is_inside = self.patch.clipped(self.field.whole()) == Some(self.patch);
+        (is_inside && self.patch.cells().max_element() <= TILE_CELLS)
+            .then_some(())
+            .ok_or(LevelError::Inconsistent("cells"))
+    }
+
+    pub(crate) fn hash_into(&self, hasher: &mut Xxh3Default) {
+        hasher.update(bytemuck::bytes_of(&[self.patch.first, self.patch.last]));
+        self.field.hash_into(hasher);
+        self.field.sculpts.iter().for_each(|sculpt| hasher.update(bytemuck::bytes_of(&sculpt.numbers())));
+    }
+
+    /// For a solver, which needs all of its triangles at once.
+    pub(crate) fn mesh(&self) -> Mesh {
+        let (points, triangles) = (self.field.heights(self.patch, 1), Vec::from_iter(indices(self.patch.cells())));
+        let surfaces =
+            triangles.iter().map(|it| self.field.surface_of(it.map(|index| points[index as usize]))).collect();
+        Mesh::open(points.iter().map(|it| it.as_vec3()).collect(), triangles, surfaces)
+    }
+}
