@@ -68,7 +68,7 @@ vec3 night_sky(vec3 eye) {
 	if (band_mask > 0.0) {
 		float dust = clouds(direction * 9.0);
 		float lane = smoothstep(0.0, 0.07, abs(across + 0.16 * (dust - 0.5)));
-		light += mix(vec3(0.06, 0.065, 0.1), vec3(0.1, 0.085, 0.08), dust) * (dust * dust * (0.35 + 0.65 * lane) * band_mask);
+		light += mix(vec3(0.11, 0.12, 0.18), vec3(0.2, 0.17, 0.16), dust) * (dust * dust * (0.35 + 0.65 * lane) * band_mask);
 	}
 
 	vec3 offset = (eye - moon) / MOON_SIZE;
@@ -95,7 +95,7 @@ void sky() {
 	COLOR = mix(zenith, horizon, down * down) + glow * (halo * halo * down * above);
 	if (AT_CUBEMAP_PASS) {
 		// What lights the world. It is greyer than the sky, and never so dark that players cannot see.
-		COLOR = mix(COLOR, horizon, 0.3) + vec3(0.012, 0.016, 0.028) * night;
+		COLOR = mix(COLOR, horizon, 0.3) + vec3(0.04, 0.055, 0.09) * min(3.0 * night, 1.0);
 	} else if (EYEDIR.y > 0.0) {
 		float disc = 1.0 - smoothstep(0.85 * SUN_SIZE, SUN_SIZE, distance(EYEDIR, sun));
 		COLOR += (glow + 0.15) * (30.0 * disc * smoothstep(0.0, 0.015, EYEDIR.y));

@@ -39,13 +39,20 @@ func _sprint():
 	while start.z - mover.global_position.z < 2000 and count < costs.size():
 		RenderingServer.render_loop_enabled = count % 60 == 0
 		await process_frame
+		if count % 60 == 0:
+			# This waits for the GPU, whose threads would otherwise take the cores from the frames that are timed.
+			worlds[1].get_viewport().get_texture().get_image()
 		costs[count] = maps[1].get_terrain_stats().seconds * 1000
 		count += 1
 		if start.z - mover.global_position.z > 499.0 * (memory.size() + 1):
 			memory.append(_resident_megabytes())
 	costs.resize(count)
 	costs.sort()
+	var began = Time.get_ticks_usec()
+	for index in 100:
+		maps[0].patch({"sculpts": {"at": Vector2(index * 70 - 3500, 0), "radius": 9, "raise": 1}})
 	return {
+		"sculpt": (Time.get_ticks_usec() - began) / 1e5,
 		"metres": start.z - mover.global_position.z,
 		"corrections": worlds[1].get_stats().corrections - corrections,
 		"worst": costs[-1],

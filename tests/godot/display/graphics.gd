@@ -9,9 +9,11 @@ func _floor_view(size):
 	environment.background_mode = Environment.BG_COLOR
 	environment.ambient_light_source = Environment.AMBIENT_SOURCE_DISABLED
 	var world = make_view(size, environment)
-	add(world, MeshInstance3D.new(), {"mesh": BoxMesh.new(), "position": Vector3.DOWN / 2}).mesh.size = Vector3(
-		400, 1, 400
-	)
+	var ground = add(world, MeshInstance3D.new(), {"mesh": PlaneMesh.new()})
+	ground.mesh.size = Vector2(400, 400)
+	ground.mesh.subdivide_width = 19
+	ground.mesh.subdivide_depth = 19
+	ground.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_DOUBLE_SIDED
 	return world
 
 
@@ -23,9 +25,9 @@ func test_a_floor_under_a_grazing_sun_has_no_stripes_at_any_tier():
 	var world = _floor_view(Vector2i(128, 128))
 	var governor = add(world, SurefootGovernor.new())
 	var changes = record(governor.tier_changed)
-	var sun = add(world, DirectionalLight3D.new(), {"rotation_degrees": Vector3(-12, 70, 0), "light_energy": 2})
+	var sun = add(world, DirectionalLight3D.new(), {"rotation_degrees": Vector3(-5, 70, 0), "light_energy": 2})
 	camera_of(world).position.y = 9
-	camera_of(world).rotation.x = -0.9
+	camera_of(world).rotation.x = -0.6
 	sun.shadow_enabled = true
 	for tier in TIERS:
 		world.execute("client.graphics.tier " + tier)
@@ -34,7 +36,6 @@ func test_a_floor_under_a_grazing_sun_has_no_stripes_at_any_tier():
 		sun.shadow_opacity = 1
 		equal(difference(await picture(world), clean, 0.02), 0.0, tier)
 	var clean = await picture(world)
-	sun.shadow_bias /= 16
 	sun.shadow_normal_bias /= 4
 	check(difference(await picture(world), clean, 0.02) > 0.05, "with too little bias there are stripes to find")
 	equal(changes, [[1], [2], [3], [4]])

@@ -72,7 +72,8 @@ func test_the_gated_night_equals_an_ungated_one():
 		world.get_viewport().render_target_update_mode = SubViewport.UPDATE_DISABLED
 	var black = Image.create_empty(256, 256, false, Image.FORMAT_RGB8)
 	equal(difference(pictures[0], pictures[1], 0), 0.0)
-	check(difference(pictures[0], black, 0.6) > 0.002 and difference(pictures[0], black, 0.6) < 0.05, "moon and stars")
+	var moon_share = PI * pow(0.032 / tan(deg_to_rad(37.5)) / 2, 2)
+	near(difference(pictures[0], black, 0.6), moon_share * 1.25, moon_share / 2, "the moon, and a few stars")
 
 
 func test_the_sky_follows_the_time_of_day_and_leaves_its_environment_alone():
@@ -88,4 +89,4 @@ func test_the_sky_follows_the_time_of_day_and_leaves_its_environment_alone():
 	sky.set_hour(9)
 	await frames(2)
 	near(sky.get_light().basis.z, Vector3(1, 1, 0).normalized())
-	equal([sky.environment.sky, sky.environment.background_mode], [null, Environment.BG_CLEAR_COLOR])
+	check(sky.environment.sky == null and sky.environment.background_mode == Environment.BG_CLEAR_COLOR)

@@ -7,7 +7,7 @@ use crate::world::Runtime;
 use godot::classes::node::ProcessMode;
 use godot::classes::performance::Monitor;
 use godot::classes::rendering_server::RenderingInfo;
-use godot::classes::{DisplayServer, Engine, Performance, RenderingServer, Viewport};
+use godot::classes::{Engine, Performance, RenderingServer, Viewport};
 use godot::prelude::*;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -84,7 +84,7 @@ impl INode for SurefootGovernor {
     fn on_notification(&mut self, what: godot::classes::notify::NodeNotification) {
         use godot::classes::notify::NodeNotification::*;
         match what {
-            ENTER_TREE if DisplayServer::singleton().get_name() != "headless" && !crate::nodes::in_editor() => {
+            ENTER_TREE if crate::nodes::has_display() && !crate::nodes::in_editor() => {
                 self.running = self.base().get_viewport().map(Running::new);
                 self.base_mut().set_process_mode(ProcessMode::ALWAYS);
                 // Ahead of every script, so that it can time them.

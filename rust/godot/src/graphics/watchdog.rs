@@ -82,7 +82,7 @@ struct SurefootWatchdog {
 impl INode for SurefootWatchdog {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
-            NodeNotification::ENTER_TREE if !crate::nodes::in_editor() => {
+            NodeNotification::ENTER_TREE if crate::nodes::has_display() && !crate::nodes::in_editor() => {
                 self.patrol = Some(Patrol::start(self.patience.max(0.1), report::list_for(Some(&self.base()))));
                 self.base_mut().set_process_mode(ProcessMode::ALWAYS);
                 self.base_mut().set_process_internal(true);

@@ -6,12 +6,12 @@ use super::meshes;
 use crate::convert::transform;
 use crate::files::{MapSource, resolve};
 use crate::level::IGNORE_GROUP;
-use crate::nodes::in_editor;
+use crate::nodes::{has_display, in_editor};
 use crate::report::{self, Code};
 use crate::shaders;
 use crate::terrain::SurefootTerrainView;
 use glam::{DAffine3, DQuat};
-use godot::classes::{DisplayServer, Marker3D, Material};
+use godot::classes::{Marker3D, Material};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use surefoot_sim::level::Shape;
@@ -42,7 +42,7 @@ impl Drawing {
         let mut root = Node3D::new_alloc();
         // The world takes the map's collision from the map itself, unrounded.
         root.add_to_group(IGNORE_GROUP);
-        let boxes = (DisplayServer::singleton().get_name() != "headless").then(|| {
+        let boxes = has_display().then(|| {
             let material = material.unwrap_or_else(|| shaders::material("grid.gdshader").upcast());
             (Boxes::new(&mut root, &material), material)
         });

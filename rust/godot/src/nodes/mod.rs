@@ -43,6 +43,10 @@ fn needs_world(node: &Node) -> PackedStringArray {
         .collect()
 }
 
+pub fn has_display() -> bool {
+    godot::classes::DisplayServer::singleton().get_name() != "headless"
+}
+
 pub fn in_editor() -> bool {
     godot::classes::Engine::singleton().is_editor_hint()
 }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use surefoot_sim::terrain::{Content, Land, Piece, View};
 
 /// No further piece is added or freed in a frame that has spent this long.
-const BUDGET: Duration = Duration::from_micros(700);
+const BUDGET: Duration = Duration::from_micros(500);
 /// How many pieces the worker may be ahead.
 const BACKLOG: usize = 32;
 

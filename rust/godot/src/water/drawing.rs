@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, dvec3};
 use godot::classes::geometry_instance_3d::{GiMode, ShadowCastingSetting};
 use godot::classes::image::Format;
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
-use godot::classes::{DisplayServer, Image, ImageTexture, Mesh, MeshInstance3D, QuadMesh, ShaderMaterial};
+use godot::classes::{Image, ImageTexture, Mesh, MeshInstance3D, QuadMesh, ShaderMaterial};
 use godot::prelude::*;
 use std::collections::BTreeMap;
 use surefoot_session::WaterLook;
@@ -155,7 +155,7 @@ pub struct Drawing {
 impl Drawing {
     /// Makes the nodes below `parent` those of `bodies`, which are in its axes.
     pub fn show<'a>(&mut self, bodies: impl Iterator<Item = &'a WaterBody>, look: &WaterLook, parent: &mut Gd<Node3D>) {
-        if DisplayServer::singleton().get_name() == "headless" {
+        if !crate::nodes::has_display() {
             return;
         }
         let (mut old, is_same_look) =

@@ -191,7 +191,9 @@ impl Map {
                 _ => {}
             }
         }
-        let part = ground.map(|ground| ground.part(sculpts, decorations).map(Arc::new));
+        let is_same_ground = self.serials[Section::Terrain as usize].iter().all(|serial| !built.contains_key(serial));
+        let known = self.terrain.as_ref().filter(|_| is_same_ground).map_or(&[][..], |part| &part.colliders);
+        let part = ground.map(|ground| ground.part(sculpts, decorations, known).map(Arc::new));
         part.transpose().map_err(|cause| MapError::at("terrain", cause))
     }
 

@@ -3,7 +3,7 @@
 use super::format::{Number, Triple, find_material, parse, placed, vector};
 use super::{Entry, Form, MapError, Materials, Part, ReadFile, model};
 use crate::level::{Collider, ColliderId, LevelError, Shape, Surface, WORLD_EXTENT};
-use crate::terrain::{Band, Decoration, Field, Figure, Image, Land, MAX_SHOWN, Noise, Relief, Sculpt};
+use crate::terrain::{Band, Decoration, Field, Figure, Image, Land, MAX_SHOWN, Noise, Relief, Sculpt, Tile};
 use glam::{DAffine3, DVec2, DVec3};
 use serde::Deserialize;
 use std::ops::RangeInclusive;
@@ -213,14 +213,24 @@ pub(super) fn decoration(entry: &Entry, materials: &Materials, read: ReadFile) -
 }
 
 impl Ground {
-    pub fn part(&self, sculpts: Vec<Sculpt>, decorations: Vec<Decoration>) -> Result<Part, LevelError> {
+    /// `known` are the tiles of this same ground before an edit. Those that have the same sculpts are kept.
+    pub fn part(
+        &self,
+        sculpts: Vec<Sculpt>,
+        decorations: Vec<Decoration>,
+        known: &[Collider],
+    ) -> Result<Part, LevelError> {
         crate::level::within("decorations", decorations.len(), crate::terrain::MAX_DECORATIONS)?;
         let field = Field { sculpts, ..self.field.clone() };
         field.validate()?;
-        let collider = |(index, tile)| {
+        let collider = |(index, tile): (u64, Tile)| {
+            let is_same = |old: &&Collider| matches!(old.shape.shape(), Shape::Terrain(old) if old.field.sculpts == tile.field.sculpts);
+            if let Some(old) = known.get(index as usize).filter(is_same) {
+                return Ok(old.clone());
+            }
             let plain = Collider::new(
                 ColliderId::of("terrain", index),
-                Shape::Terrain(Box::new(tile)).share()?,
+                Shape::Terrain(Box::new(tile.alone())).share()?,
                 DAffine3::IDENTITY,
             );
             Ok(Collider { surfaces: self.surfaces.clone(), layers: self.layers, ..plain })

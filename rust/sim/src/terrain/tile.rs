@@ -18,23 +18,19 @@ pub struct Tile {
 
 impl Field {
     /// It gives the same heights within `patch`.
-    fn cropped(&self, patch: Patch, crops_image: bool) -> Field {
-        let relief = match &self.relief {
-            Relief::Image(image) if crops_image => {
-                Relief::Image(image.cropped(self.share(patch.first), self.share(patch.last)))
-            }
-            relief => relief.clone(),
-        };
-        Field { relief, sculpts: self.sculpts_on(patch).copied().collect(), bands: self.bands.clone(), ..*self }
+    fn cropped(&self, patch: Patch) -> Field {
+        let (relief, bands) = (self.relief.clone(), self.bands.clone());
+        Field { relief, bands, sculpts: self.sculpts_on(patch).copied().collect(), ..*self }
     }
 
+    /// They still share the whole of any image.
     pub fn tiles(&self) -> impl Iterator<Item = Tile> {
         let part = |first: IVec2, cells: IVec2| Patch { first, last: (first + cells).min(self.cells) };
         (0..self.cells.y).step_by(TILE_CELLS as usize).flat_map(move |z| {
-            let row = self.cropped(part(IVec2::new(0, z), self.cells.with_y(TILE_CELLS)), false);
+            let row = self.cropped(part(IVec2::new(0, z), self.cells.with_y(TILE_CELLS)));
             (0..self.cells.x).step_by(TILE_CELLS as usize).map(move |x| {
                 let patch = part(IVec2::new(x, z), IVec2::splat(TILE_CELLS));
-                Tile { field: row.cropped(patch, true), patch }
+                Tile { field: row.cropped(patch), patch }
             })
         })
     }
@@ -47,6 +43,15 @@ impl Field {
 }
 
 impl Tile {
+    /// With only its own pixels.
+    pub fn alone(mut self) -> Self {
+        if let Relief::Image(image) = &self.field.relief {
+            let [from, to] = [self.patch.first, self.patch.last].map(|point| self.field.share(point));
+            self.field.relief = Relief::Image(image.cropped(from, to));
+        }
+        self
+    }
+
     pub(crate) fn validate(&self) -> Result<(), LevelError> {
         self.field.validate()?;
         let is_inside = self.patch.clipped(self.field.whole()) == Some(self.patch);

@@ -26,6 +26,7 @@ pub fn run() -> Result<()> {
         verdict(worst < 2.0)
     );
     println!("the process's MB at each 500 m: {}", sprint["memory"]);
+    println!("ms to patch in a sculpt: {:.2}", number(&sprint, "sculpt")?);
 
     let night = measure("night", "forward_plus")?;
     let plain = number(&night, "plain")?;
