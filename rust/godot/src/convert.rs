@@ -87,3 +87,13 @@ pub fn given<T: GodotClass>(argument: &Option<Gd<T>>) -> Result<&Gd<T>, String> 
         .filter(|it| it.is_instance_valid())
         .ok_or_else(|| format!("it was given null for a {}", T::class_id()))
 }
+
+/// A new resource of Godot's with these setters called, as one of its base classes.
+macro_rules! made {
+    ($class:ident { $($setter:ident: $value:expr),* }) => {{
+        let mut resource = $class::new_gd();
+        $(resource.$setter($value);)*
+        resource.upcast()
+    }};
+}
+pub(crate) use made;

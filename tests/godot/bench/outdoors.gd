@@ -42,6 +42,7 @@ func _sprint():
 		if count % 60 == 0:
 			# This waits for the GPU, whose threads would otherwise take the cores from the frames that are timed.
 			worlds[1].get_viewport().get_texture().get_image()
+			OS.delay_msec(40)
 		costs[count] = maps[1].get_terrain_stats().seconds * 1000
 		count += 1
 		if start.z - mover.global_position.z > 499.0 * (memory.size() + 1):
@@ -55,6 +56,8 @@ func _sprint():
 		"sculpt": (Time.get_ticks_usec() - began) / 1e5,
 		"metres": start.z - mover.global_position.z,
 		"corrections": worlds[1].get_stats().corrections - corrections,
+		"frames": count,
+		"over": count - costs.bsearch(2.0),
 		"worst": costs[-1],
 		"rare": costs[count * 999 / 1000],
 		"memory": memory,

@@ -5,8 +5,9 @@ mod help;
 
 pub use help::settings_xml;
 
+use crate::nodes::has_display;
 use export::SurefootExportPlugin;
-use godot::classes::{DisplayServer, EditorPlugin, GDScript, IEditorPlugin};
+use godot::classes::{EditorPlugin, GDScript, IEditorPlugin};
 use godot::prelude::*;
 
 const DOCK_SCRIPT: &str = "res://addons/surefoot/editor/dock_host.gd";
@@ -25,7 +26,7 @@ impl IEditorPlugin for SurefootEditorPlugin {
     fn enter_tree(&mut self) {
         let export = self.export.insert(SurefootExportPlugin::new_gd()).clone();
         self.base_mut().add_export_plugin(&export);
-        if DisplayServer::singleton().get_name() != "headless" {
+        if has_display() {
             self.dock =
                 try_load::<GDScript>(DOCK_SCRIPT).ok().and_then(|mut script| script.instantiate(&[]).try_to().ok());
             self.dock.clone().inspect(|dock| self.base_mut().add_child(dock));

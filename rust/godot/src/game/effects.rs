@@ -2,9 +2,9 @@
 
 use super::variables::{decode, encode};
 use crate::convert::{affine, describe, transform};
+use crate::nodes::has_display;
 use crate::report::Code;
 use crate::world::{Runtime, Scenes};
-use godot::classes::DisplayServer;
 use godot::prelude::*;
 use surefoot_session::game::{Effect, Placement};
 
@@ -24,8 +24,7 @@ impl Runtime {
     }
 
     pub(super) fn show_effect(&self, effect: &Effect, scenes: &Scenes) {
-        let is_watched =
-            self.session.borrow().local_player().is_some() || DisplayServer::singleton().get_name() != "headless";
+        let is_watched = self.session.borrow().local_player().is_some() || has_display();
         let Some((mut scenery, world)) = self.scenery().zip(self.world()).filter(|_| is_watched) else { return };
         let mut node = match self.instantiate(scenes.get(effect.scene).as_ref()) {
             Ok(node) => node,

@@ -5,6 +5,7 @@ use crate::report::{self, Code};
 use crate::signals::emit;
 use crate::world::Runtime;
 use godot::classes::node::ProcessMode;
+use godot::classes::notify::NodeNotification;
 use godot::classes::performance::Monitor;
 use godot::classes::rendering_server::RenderingInfo;
 use godot::classes::{Engine, Performance, RenderingServer, Viewport};
@@ -81,8 +82,8 @@ impl Running {
 
 #[godot_api]
 impl INode for SurefootGovernor {
-    fn on_notification(&mut self, what: godot::classes::notify::NodeNotification) {
-        use godot::classes::notify::NodeNotification::*;
+    fn on_notification(&mut self, what: NodeNotification) {
+        use NodeNotification::*;
         match what {
             ENTER_TREE if crate::nodes::has_display() && !crate::nodes::in_editor() => {
                 self.running = self.base().get_viewport().map(Running::new);
@@ -148,10 +149,10 @@ impl SurefootGovernor {
             report::on_node(&this, Code::ShadowsLimited, cause);
         }
         if old != self.tier {
-            let (step, mean) =
+            let (step, millis) =
                 (format!("from {} to {}", TIERS[old].name, tier.name), frame.map_or(0.0, |it| it.interval) * 1000.0);
             let reason =
-                if choice == Choice::Auto { format!("a frame took {mean:.0} ms") } else { "that was chosen".into() };
+                if choice == Choice::Auto { format!("a frame took {millis:.0} ms") } else { "that was chosen".into() };
             report::list_for(Some(&this)).report(
                 Code::GraphicsStepped,
                 &step,

@@ -1,6 +1,6 @@
 //! A map's solids as bodies of Godot's own physics.
 
-use crate::convert::{transform, vector3};
+use crate::convert::{made, transform, vector3};
 use glam::{DAffine3, DMat3, DVec3};
 use godot::classes::{
     BoxShape3D, CapsuleShape3D, ConcavePolygonShape3D, ConvexPolygonShape3D, CylinderShape3D, Shape3D, SphereShape3D,
@@ -57,15 +57,6 @@ impl Bodies {
             self.vacancies.entry(body.get_collision_layer()).or_default().push(body);
         }
     }
-}
-
-/// A new resource of Godot's, with these setters called.
-macro_rules! made {
-    ($class:ident { $($setter:ident: $value:expr),* }) => {{
-        let mut shape = $class::new_gd();
-        $(shape.$setter($value);)*
-        shape.upcast::<Shape3D>()
-    }};
 }
 
 /// With a transform that does not scale, since Godot's physics engines want none.

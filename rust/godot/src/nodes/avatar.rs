@@ -3,9 +3,9 @@ use super::loose::ScenesByName;
 use super::mover::{CharacterMover, eye_transform};
 use crate::avatars::Figure;
 use crate::convert::alive;
+use crate::nodes::has_display;
 use crate::report::{self, Code};
 use crate::world::Runtime;
-use godot::classes::DisplayServer;
 use godot::classes::node::InternalMode;
 use godot::prelude::*;
 use std::rc::{Rc, Weak};
@@ -50,7 +50,7 @@ impl INode3D for SurefootAvatar {
         };
         let Some(runtime) = this.bind_mut().runtime() else { return };
         // A dedicated server passes the files on, but has no use for models.
-        if runtime.session.borrow().local_player().is_none() && DisplayServer::singleton().get_name() == "headless" {
+        if runtime.session.borrow().local_player().is_none() && !has_display() {
             return;
         }
         let figure = this.bind_mut().next_figure(&runtime, &mover);

@@ -2,11 +2,12 @@ use super::{in_editor, needs_world};
 use crate::convert::ancestor;
 use crate::files::has_console;
 use crate::level::Connection;
+use crate::nodes::has_display;
 use crate::report::{self, Code};
 use crate::world::{Runtime, SurefootWorld};
 use godot::classes::node::ProcessMode;
 use godot::classes::notify::NodeNotification;
-use godot::classes::{DisplayServer, Engine, Os};
+use godot::classes::{Engine, Os};
 use godot::global::Error;
 use godot::prelude::*;
 use std::io::{BufRead, Read};
@@ -63,7 +64,7 @@ pub struct DedicatedServer {
 fn is_wanted() -> bool {
     let os = Os::singleton();
     let is_asked = [os.get_cmdline_args(), os.get_cmdline_user_args()].iter().any(|words| words.contains("--server"));
-    !in_editor() && DisplayServer::singleton().get_name() == "headless" && (is_asked || os.has_feature("template"))
+    !in_editor() && !has_display() && (is_asked || os.has_feature("template"))
 }
 
 #[godot_api]

@@ -2,9 +2,10 @@
 
 use super::prop::SurefootProp;
 use crate::convert::{transform, vector3};
+use crate::nodes::has_display;
 use crate::shaders;
 use glam::{DAffine3, DVec3};
-use godot::classes::{BoxMesh, BoxShape3D, DisplayServer, MeshInstance3D};
+use godot::classes::{BoxMesh, BoxShape3D, MeshInstance3D};
 use godot::prelude::*;
 use surefoot_sim::level::{Collider, Pose, Simulator};
 
@@ -22,7 +23,7 @@ pub fn of(collider: &Collider) -> (Gd<SurefootProp>, DAffine3) {
     shape.set_size(size);
     let owner = node.create_shape_owner(&this);
     node.shape_owner_add_shape(owner, &shape);
-    if DisplayServer::singleton().get_name() != "headless" {
+    if has_display() {
         let mut drawn = MeshInstance3D::new_alloc();
         drawn.set_mesh(&shaders::shared(&format!("crate {size} {}", prop.color), || {
             let (mut mesh, mut material) = (BoxMesh::new_gd(), shaders::material("crate.gdshader"));

@@ -1,12 +1,13 @@
 //! A terrain's pieces as nodes.
 
 use super::streaming::Made;
-use crate::convert::{affine, vector3};
+use crate::convert::{affine, made, vector3};
 use crate::level::descendants;
 use crate::maps::meshes;
 use glam::{DAffine3, Vec3};
 use godot::classes::base_material_3d::{CullMode, Flags, ShadingMode, TextureParam};
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
+use godot::classes::mesh::ArrayType;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::{
@@ -33,13 +34,6 @@ pub struct Figures(FxHashMap<u64, Vec<Limb>>);
 /// Round ones are far coarser than a brush, as there are thousands.
 fn shaped(shape: &SharedShape) -> Option<Gd<Mesh>> {
     const SIDES: i32 = 8;
-    macro_rules! made {
-        ($class:ident { $($setter:ident: $value:expr),* }) => {{
-            let mut mesh = $class::new_gd();
-            $(mesh.$setter($value);)*
-            mesh.upcast()
-        }};
-    }
     Some(match *shape.shape() {
         Shape::Box { size } => made!(BoxMesh { set_size: vector3(size.as_dvec3()) }),
         Shape::Sphere { radius } => {
@@ -122,7 +116,6 @@ fn ground(skin: Skin, origin: Vec3) -> Option<Gd<MeshInstance3D>> {
     // Godot's faces wind clockwise.
     let indices = Vec::from_iter(skin.triangles.iter().flat_map(|&[a, b, c]| [a, c, b].map(|index| index as i32)));
     let mut node = (!indices.is_empty()).then(MeshInstance3D::new_alloc)?;
-    use godot::classes::mesh::ArrayType;
     node.set_mesh(&meshes::of_arrays([
         (ArrayType::VERTEX, vectors(&skin.positions).to_variant()),
         (ArrayType::NORMAL, vectors(&skin.normals).to_variant()),

@@ -25,6 +25,7 @@ pub fn run() -> Result<()> {
         rare?,
         verdict(worst < 2.0)
     );
+    println!("frames over 2 ms: {} of {}", sprint["over"], sprint["frames"]);
     println!("the process's MB at each 500 m: {}", sprint["memory"]);
     println!("ms to patch in a sculpt: {:.2}", number(&sprint, "sculpt")?);
 
