@@ -1,6 +1,7 @@
 @tool
 extends HSplitContainer
-## The console and the lists of preferences and diagnostics, for the open scene or for a game that the editor is running.
+## The console and the lists of preferences and diagnostics, for the open scene or for a game that the editor is
+## running.
 
 const ConsoleView := preload("res://addons/surefoot/ui/console_view.gd")
 const DiagnosticsTree := preload("res://addons/surefoot/editor/diagnostics_tree.gd")

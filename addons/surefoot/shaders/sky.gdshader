@@ -103,4 +103,8 @@ void sky() {
 			COLOR += night_sky(EYEDIR) * (night * above);
 		}
 	}
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+	// That renderer takes a sky's colour in sRGB.
+	COLOR = max(1.055 * pow(COLOR, vec3(1.0 / 2.4)) - 0.055, 0.0);
+#endif
 }

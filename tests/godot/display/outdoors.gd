@@ -78,14 +78,14 @@ func test_the_gated_night_equals_an_ungated_one():
 
 func test_the_sky_follows_the_time_of_day_and_leaves_its_environment_alone():
 	var world = make_view(Vector2i(64, 64), null)
-	var sky = add(world, SurefootSky.new(), {"latitude": 0})
+	var sky = add(world.get_parent(), SurefootSky.new(), {"latitude": 0})
 	var shades = []
 	camera_of(world).rotation.x = 0.5
 	for hour in [12, 0]:
 		world.execute("world.sky.dayLength 0; time %d" % hour)
 		shades.append((await picture(world)).get_pixel(3, 50))
 		check(sky.get_light().basis.z.y > 0.9, "the sun, and then the moon, is overhead")
-	check(shades[0].b > 0.7 and shades[0].r < shades[0].b and shades[1].v < 0.25, str(shades))
+	check(shades[0].b > 0.7 and shades[0].r > 0.28 and shades[0].r < shades[0].b and shades[1].v < 0.25, str(shades))
 	sky.set_hour(9)
 	await frames(2)
 	near(sky.get_light().basis.z, Vector3(1, 1, 0).normalized())

@@ -54,6 +54,12 @@ fn a_patch_changes_its_own_text_and_no_other() {
             "    ],\n",
             "    ],\n    settings: {\n        \"world.gravity\": 9.8,\n    },\n",
         ),
+        (
+            "brushes[2]",
+            "(name: a step.2, material: ice)",
+            "(1, 2, 1)",
+            "(1, 2, 1), name: \"a step.2\", material: \"ice\"",
+        ),
         ("look", "source", "    ],\n", "    ],\n    look: \"source\",\n"),
     ] {
         for ending in ["\n", "\r\n"] {

@@ -148,11 +148,7 @@ fn a_patch_that_would_break_the_terrain_is_refused_by_field() {
         ("terrain.cell", "0.2", "terrain: it is over the limit of 16384 cells along a side"),
         ("terrain.octaves", "40", "terrain.octaves: it must be from 1 to 12"),
         ("terrain.material", "sea", "terrain.material: ground cannot be water"),
-        (
-            "terrain.bands",
-            r#"[(material: "rock", slopes: (0, 91))]"#,
-            "terrain.bands[0].slopes: it must be from 0 to 90",
-        ),
+        ("terrain.bands", "[(material: rock, slopes: (0, 91))]", "terrain.bands[0].slopes: it must be from 0 to 90"),
     ] {
         let said = edit(&mut map, path, value).unwrap_err();
         assert!(said.contains(refusal), "{said}");

@@ -1,7 +1,9 @@
 //! Playing on a terrain.
 
 use crate::edits::{hosting, join_with};
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
+use surefoot_session::Code;
+use surefoot_session::maps::Mount;
 use surefoot_sim::mover::Buttons;
 use surefoot_tests::assert_near;
 use surefoot_tests::maps::{MAP, hills};
@@ -48,4 +50,20 @@ fn a_sculpt_lifts_those_that_it_would_bury_and_sends_only_its_own_tile() {
     let prop = game.machines[1].session.place().props().next().unwrap().id;
     assert_near!(drawn_prop(&game.machines[1].session, prop).unwrap().translation.y, 59.5, 0.01);
     assert!(game.machines[1].session.stats().stream_bytes - bytes < 1000);
+}
+
+#[test]
+fn nobody_starts_under_the_ground_or_is_left_there_by_a_map_that_moves() {
+    let text = "Map(version: 1, terrain: (size: (256, 256), height: 40), props: [(position: (5, 1, 5), size: (1, 1, 1), mass: 9)])";
+    let mut game = hosting(text, Link::clean(0.1));
+    join_with(&mut game, None);
+    for rise in [0.0, 10.0] {
+        game.server()
+            .mount_map(MAP, Mount { placement: DAffine3::from_translation(DVec3::Y * rise), ..Mount::default() });
+        game.run(1.0);
+        let feet = game.machines[1].predicted().position;
+        assert_near!(above_ground(&game, feet), rise, 0.1);
+        assert_near!(game.machines[1].session.place().ground_height(feet).unwrap(), feet.y, 0.1);
+    }
+    assert_eq!(game.host().session.diagnostics().all()[0].code, Code::PropBuried);
 }

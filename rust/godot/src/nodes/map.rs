@@ -4,7 +4,7 @@ use crate::files::{MapSource, globalized, resolve};
 use crate::maps::{Drawing, conversion, patches};
 use crate::report::{self, Code};
 use crate::world::Runtime;
-use glam::Vec3Swizzles;
+use glam::{DVec3, Vec3Swizzles};
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{FileAccess, Material};
@@ -13,6 +13,7 @@ use godot::prelude::*;
 use std::collections::BTreeMap;
 use surefoot_prefs::Value;
 use surefoot_session::Server;
+use surefoot_session::game::Viewer;
 use surefoot_session::maps::{LiveMap, MapId, Redraw};
 use surefoot_sim::map::{Entry, MAX_MODEL_BYTES, Map};
 use surefoot_store::maps::write_whole;
@@ -126,14 +127,24 @@ impl SurefootMap {
         Self::in_play(&this, |live| live.map.entries().read(&path).ok()).flatten().unwrap_or_default()
     }
 
-    /// The global height of its terrain above or below a point, or `NAN` where it has none.
+    /// The global height of the terrain above or below a point, or `NAN` where there is none. The map has to be level.
     #[func(gd_self)]
     fn get_ground_height(this: Gd<Self>, position: Vector3) -> f64 {
-        let to_global = affine(if this.is_inside_tree() { this.get_global_transform() } else { this.get_transform() });
-        let at = to_global.inverse().transform_point3(dvec3(position));
-        let height = |map: &Map| Some(to_global.transform_point3(at.with_y(map.land()?.field.ground_at(at.xz())?.0)).y);
-        let played = Self::in_play(&this, |live| height(&live.map));
-        played.unwrap_or_else(|| height(&this.bind().news.as_ref()?.1)).unwrap_or(f64::NAN)
+        let height = |frame: Transform3D, find: &dyn Fn(DVec3) -> Option<f64>| {
+            let at = affine(frame).inverse().transform_point3(dvec3(position));
+            Some(affine(frame).transform_point3(at.with_y(find(at)?)).y)
+        };
+        // A client has the server's collision even if it lacks the terrain's image.
+        let found = match Self::place_in_world(&this).and_then(|(runtime, id)| Some((runtime.world()?, runtime, id))) {
+            Some((world, runtime, id)) => height(world.get_global_transform(), &|at| {
+                runtime.session.borrow().place_for(Viewer::Place(id.place)).ground_height(at)
+            }),
+            None => {
+                let frame = if this.is_inside_tree() { this.get_global_transform() } else { this.get_transform() };
+                height(frame, &|at| Some(this.bind().news.as_ref()?.1.land()?.field.ground_at(at.xz())?.0))
+            }
+        };
+        found.unwrap_or(f64::NAN)
     }
 
     /// How the drawing of its terrain stands: `is_streaming`, how many `pieces` it has, `has_horizon`, the count of

@@ -17,12 +17,12 @@ use surefoot_sim::sky::Daylight;
 /// The sky is drawn anew this often in a day's hour. The sun moves a thirtieth of a degree between.
 const STEPS_PER_HOUR: f64 = 500.0;
 
-/// A `WorldEnvironment` with a sun, a moon, stars and the milky way, and the light that they give. In a world it follows
-/// that world's time of day, which is the same for every player. Its `environment` itself is never changed.
+/// A `WorldEnvironment` with a sun, a moon, stars and the milky way, and the light that they give. It follows
+/// the world's time of day, which is the same for every player. Its `environment` itself is never changed.
 #[derive(GodotClass)]
 #[class(tool, init, base = WorldEnvironment)]
 pub struct SurefootSky {
-    /// The hour that it shows in the editor, and outside any world.
+    /// The hour that it shows in the editor, and while no world runs.
     #[export(range = (0.0, 24.0, suffix = "h"))]
     #[init(val = 10.0)]
     preview_hour: f64,
@@ -47,6 +47,11 @@ pub struct SurefootSky {
     /// The one that the rendering server has been told of.
     patched: Option<Gd<Environment>>,
     base: Base<WorldEnvironment>,
+}
+
+/// One that is outside every world, and so is seen in all of a world's places, follows the newest.
+fn world_for(node: &Node) -> Option<std::rc::Rc<Runtime>> {
+    Runtime::above(node).or_else(|| crate::world::debugger::worlds().pop())
 }
 
 fn color(linear: Vec3) -> Color {
@@ -76,13 +81,13 @@ impl SurefootSky {
     #[func]
     fn get_hour(&self) -> f64 {
         let hour = |runtime: std::rc::Rc<Runtime>| runtime.session.try_borrow().ok().map(|session| session.hour());
-        Runtime::above(&self.base()).and_then(hour).unwrap_or(self.preview_hour)
+        world_for(&self.base()).and_then(hour).unwrap_or(self.preview_hour)
     }
 
     /// On the server: makes it this hour for everyone.
     #[func(gd_self)]
     fn set_hour(this: Gd<Self>, hour: f64) {
-        let runtime = Runtime::above(this.upcast_ref()).ok_or("it is not in a world, so set preview_hour".to_owned());
+        let runtime = world_for(this.upcast_ref()).ok_or("no world is running, so set preview_hour".to_owned());
         let set =
             runtime.and_then(|it| it.session.borrow_mut().server_mut().ok_or("only the server can")?.set_hour(hour));
         or_refuse(set, "set_hour", &this);

@@ -12,6 +12,8 @@ use surefoot_sim::terrain::{Content, Land, Piece, View};
 
 /// No further piece is added or freed in a frame that has spent this long.
 const BUDGET: Duration = Duration::from_micros(500);
+/// Likewise while the ground still has holes.
+const FIRST_BUDGET: Duration = Duration::from_micros(1300);
 /// How many pieces the worker may be ahead.
 const BACKLOG: usize = 32;
 
@@ -106,8 +108,9 @@ impl Stream {
 
     /// `add` puts a piece in the tree.
     pub fn advance(&mut self, start: Instant, mut add: impl FnMut(Made) -> Option<Gd<Node3D>>) {
+        let budget = if self.has_shown { BUDGET } else { FIRST_BUDGET };
         // One always goes, so that a frame that starts late still gets somewhere.
-        for turn in (0..).take_while(|&turn| turn == 0 || start.elapsed() < BUDGET) {
+        for turn in (0..).take_while(|&turn| turn == 0 || start.elapsed() < budget) {
             let freed = self.spent.pop().map(Gd::free);
             match self.results.as_ref().map_or(Err(TryRecvError::Empty), Receiver::try_recv) {
                 Ok((key, made)) => {

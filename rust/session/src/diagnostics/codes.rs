@@ -29,6 +29,7 @@ codes! {
     MapUnreadable "map-unreadable" Error SHARED "Mend the file and save it. Until then the map stays as it was.";
     MapEntrySkipped "map-entry-skipped" Warning SHARED "Mend or remove the entry. The rest of the map is in play.";
     MapSettingSkipped "map-setting-skipped" Warning SHARED "Use a saved world.* preference, on the default place's first map.";
+    PropBuried "prop-buried" Warning SHARED "Give it a higher position, or it falls out of the world.";
     ModelUndrawn "model-undrawn" Error SHARED "Export the model again as plain glTF 2.0.";
     EditsMerged "edits-merged" Note PRIVATE "Reload the file in your editor. `versions` lists both sides, and `revert` returns to either.";
     EditsConflict "edits-conflict" Warning PRIVATE "Patch it again, or `revert` to a version that has it.";

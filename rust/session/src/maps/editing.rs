@@ -2,15 +2,10 @@
 
 use super::{LiveMap, MapId, MapJob, MapNews, Mount};
 use crate::{Code, PlaceId, PlayerId, Server};
-use glam::{DVec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 use surefoot_sim::level::{Collider, Edit};
 use surefoot_sim::map::{Change, MapError, OnFault, Part, Patch, Section};
-use surefoot_sim::terrain::Land;
-
-/// Something this near the ground, in metres, may be resting on it.
-const PROP_REACH: f64 = 2.0;
 
 impl Server {
     /// The edits that put `added` in place of `removed`. What comes out the same is left alone.
@@ -37,6 +32,13 @@ impl Server {
     }
 
     fn commit(&mut self, id: MapId, edits: Vec<Edit>, news: Option<MapNews>) {
+        match self.common.maps.all.get(&id).and_then(|live| live.map.land()) {
+            Some(_) => self.keeping_above_ground(id.place, |server| server.make_edits(id, edits, news)),
+            None => self.make_edits(id, edits, news),
+        }
+    }
+
+    fn make_edits(&mut self, id: MapId, edits: Vec<Edit>, news: Option<MapNews>) {
         if let Some((_, cause)) = self.edit_with_maps(id.place, edits, news.into_iter().collect()).first() {
             let path = self.common.maps.all.get(&id).map_or("a map", |live| &live.path);
             self.common.diagnostics.report(
@@ -79,9 +81,7 @@ impl Server {
     }
 
     pub(super) fn change_map(&mut self, id: MapId, changes: &[Change], on_fault: OnFault) -> Result<(), MapError> {
-        let old_land = self.common.maps.all.get(&id).and_then(|live| live.map.land().cloned());
         let edited = self.common.edit_map(id, changes, on_fault)?;
-        self.unbury(id, old_land);
         let edits = self.edits_for(id, edited.removed.iter(), edited.added.iter());
         self.commit(id, edits, Some(MapNews::Edit(id.number, changes.into())));
         let has_rules = changes.iter().any(|change| matches!(change.section, Section::Settings | Section::Look));
@@ -91,25 +91,6 @@ impl Server {
             self.refresh();
         }
         Ok(())
-    }
-
-    /// Lifts the pawns and props that the terrain has risen over.
-    fn unbury(&mut self, id: MapId, old: Option<Arc<Land>>) {
-        let live = &self.common.maps.all[&id];
-        let Some(new) = live.map.land().filter(|new| old.as_ref().is_none_or(|old| !Arc::ptr_eq(old, new))).cloned()
-        else {
-            return;
-        };
-        let placement = live.mount.placement;
-        let lifted = |position: DVec3| {
-            let at = placement.inverse().transform_point3(position);
-            let [was, is] = [old.as_ref(), Some(&new)].map(|land| Some(land?.field.ground_at(at.xz())?.0));
-            // What was in a tunnel stays there, and the rest keeps its height above the ground.
-            let above = was.map_or(0.0, |was| at.y - was);
-            let is_buried = above > -0.1 && is? > was.unwrap_or(f64::MIN) && is? > at.y - above.min(PROP_REACH);
-            is_buried.then(|| placement.transform_point3(at.with_y(is.unwrap_or(at.y) + above.max(0.0))))
-        };
-        self.lift_all(id.place, lifted);
     }
 
     pub(crate) fn check_editable(&self) -> Result<(), String> {

@@ -17,6 +17,7 @@ mod rewind;
 mod snapshots;
 mod spawn;
 mod ticks;
+mod unburying;
 
 pub use pawns::SpawnError;
 pub use places::TravelError;

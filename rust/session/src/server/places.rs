@@ -7,10 +7,8 @@ use crate::limits::MAX_PLACES;
 use crate::protocol::FromServer;
 use crate::remote::Remote;
 use crate::{Event, PawnId, PlaceId, PlayerId};
-use surefoot_sim::level::Pose;
 use surefoot_sim::map::Spawn;
 use surefoot_sim::mover::PawnState;
-use surefoot_sim::props::PropChange;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum TravelError {
@@ -56,20 +54,6 @@ impl Server {
     /// Whether a peer has a place's nodes. One that has yet to join has those of the default place.
     pub fn has_arrived(&self, id: PlayerId, place: PlaceId) -> bool {
         self.place_of_player(id) == place && self.guest(id).is_none_or(|guest| guest.arrived)
-    }
-
-    /// Teleports each pawn and prop of a place for which `lifted` gives a new position.
-    pub(crate) fn lift_all(&mut self, place: PlaceId, lifted: impl Fn(glam::DVec3) -> Option<glam::DVec3>) {
-        let pawns = self.pawns.iter().filter(|it| it.place == place);
-        for (id, position) in Vec::from_iter(pawns.filter_map(|it| Some((it.id, lifted(it.body.state.position)?)))) {
-            self.teleport(id, position, None);
-        }
-        for solver in self.sites.get_mut(&place).into_iter().flat_map(|site| &mut site.solvers.0) {
-            for (id, pose) in Vec::from_iter(solver.props().map(|(id, live)| (id, live.rounded().pose()))) {
-                let raised = lifted(pose.position.as_dvec3()).map(|it| Pose { position: it.as_vec3(), ..pose });
-                raised.into_iter().for_each(|pose| _ = solver.change(id, PropChange::Teleport(pose)));
-            }
-        }
     }
 
     pub fn place_of(&self, id: EntityId) -> Option<PlaceId> {

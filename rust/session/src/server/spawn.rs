@@ -26,6 +26,7 @@ impl Server {
         if points.is_empty() {
             points.push(Spawn { position: DVec3::ZERO, yaw: 0.0 });
         }
+        points.iter_mut().for_each(|point| point.position = site.place.above_ground(point.position));
         let others = self.pawns.iter().filter(|other| other.id != pawn.id && other.place == pawn.place);
         let mut crowd = Crowd::default();
         // A pawn that others pass through still takes its place.

@@ -1,8 +1,37 @@
 //! Finds a terrain's triangles by working them out, so that there is nothing to load before a pawn arrives.
 
-use super::Bounds;
+use super::{Bounds, Place};
+use crate::level::{Collider, Shape, WORLD_EXTENT};
 use crate::terrain::{Patch, Tile};
 use glam::{DVec3, IVec2, Vec3Swizzles};
+
+impl Place {
+    /// The height of the highest terrain above or below a point. A terrain is taken to be level.
+    pub fn ground_height(&self, point: DVec3) -> Option<f64> {
+        let height = |collider: &Collider| {
+            let Shape::Terrain(tile) = collider.shape.shape() else { return None };
+            let at = collider.transform.inverse().transform_point3(point);
+            let (height, _) =
+                tile.field.ground_at(at.xz()).filter(|_| tile.field.distance(tile.patch, at.xz()) == 0.0)?;
+            Some(collider.transform.transform_point3(at.with_y(height)).y)
+        };
+        let mut highest = None;
+        self.near(Bounds::from(point).grown(DVec3::Y * WORLD_EXTENT), |it| {
+            highest = height(it).into_iter().chain(highest).reduce(f64::max)
+        });
+        highest
+    }
+
+    /// `feet`, or the terrain above them. A room that has been built under a terrain is left alone.
+    pub fn above_ground(&self, feet: DVec3) -> DVec3 {
+        const FLOOR_REACH_METRES: f64 = 2.0;
+        let mut has_floor = false;
+        self.near(Bounds::from(feet).swept(DVec3::NEG_Y * FLOOR_REACH_METRES), |it| {
+            has_floor |= !matches!(it.shape.shape(), Shape::Terrain(_)) && it.water().is_none() && it.prop().is_none();
+        });
+        feet.with_y(self.ground_height(feet).filter(|_| !has_floor).map_or(feet.y, |height| height.max(feet.y)))
+    }
+}
 
 pub(super) struct Ground {
     tile: Box<Tile>,

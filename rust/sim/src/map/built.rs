@@ -5,7 +5,6 @@ use super::format::{Item, Materials, build};
 use super::{Change, Entries, Entry, Form, MAX_MAP_BYTES, MapError, Part, ReadFile, Section, Spawn, decode};
 use crate::level::ColliderId;
 use crate::terrain::Land;
-use glam::Vec3Swizzles;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -83,13 +82,8 @@ impl Map {
         if let Form::Terrain(land) = &self.terrain.as_ref()?.form { Some(land) } else { None }
     }
 
-    /// One that is under the terrain is lifted onto it.
     pub fn spawns(&self) -> impl Iterator<Item = Spawn> {
-        self.items(Section::Spawns).filter_map(|item| {
-            let &Item::Spawn(Spawn { position, yaw }) = item else { return None };
-            let ground = self.land().and_then(|land| land.field.ground_at(position.xz()));
-            Some(Spawn { position: position.with_y(ground.map_or(position.y, |it| it.0.max(position.y))), yaw })
-        })
+        self.items(Section::Spawns).filter_map(|item| if let Item::Spawn(spawn) = item { Some(*spawn) } else { None })
     }
 
     /// The world's rules on this map, by name. Its look gives those that its settings do not.

@@ -104,6 +104,16 @@ fn as_text(value: &str) -> String {
     if value.starts_with('"') && syntax::value(value).is_ok() { value.into() } else { quote(value) }
 }
 
+/// Puts the fields that hold text in quotes, since the console takes those away.
+fn with_quotes(value: &str) -> String {
+    let quoted = |part: &str| {
+        let (key, rest) = part.split_once(':').filter(|(key, _)| TEXT_FIELDS.contains(&key.trim()))?;
+        let text = rest.trim_end_matches([',', ')']).trim();
+        Some(format!("{key}: {}{}", quote(text), &rest[rest.trim_end_matches([',', ')']).len()..]))
+    };
+    value.split_inclusive(['(', ',', ')']).map(|part| quoted(part).unwrap_or(part.into())).collect()
+}
+
 /// `old`, which is the value of `key`, with `value` at `fields` below it. Fields that a struct leaves out stay.
 fn merged(
     old: Option<&str>,
@@ -136,8 +146,8 @@ fn merged(
     }
     // A script can only give a shape as a string.
     let unquoted = (key == "shape").then(|| ron::from_str::<String>(value).ok()).flatten();
-    let value = syntax::value(unquoted.as_deref().unwrap_or(value))
-        .map_err(|error| format!("its value is not RON, in which text such as a path needs quotes: {}", error.code))?;
+    let value = unquoted.unwrap_or_else(|| if value.contains('"') { value.into() } else { with_quotes(value) });
+    let value = syntax::value(&value).map_err(|error| format!("its value is not RON: {}", error.code))?;
     let given = Group::of(value, Brackets::Fields).filter(|_| key != "shape" && depth < MAX_PATH_DEPTH);
     let Some((given, mut group)) = given.zip(own()) else { return Ok(Some(value.into())) };
     for item in &given.items {
