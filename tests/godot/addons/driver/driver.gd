@@ -116,6 +116,7 @@ func _drive():
 func _convert_map(history):
 	var world = EditorInterface.get_edited_scene_root().get_node("World")
 	var dialog = get_tree().root.find_child("MapConverter", true, false)
+	print("EXPECT: a scene cannot hold the terrain")
 	for step in [
 		[FileDialog.FILE_MODE_OPEN_FILE, "res://maps/cove.ron"], [FileDialog.FILE_MODE_SAVE_FILE, "user://out.ron"]
 	]:
