@@ -67,9 +67,13 @@ func _pillar(side):
 	noise.resize(side * side * 3 / 4)
 	for index in noise.size():
 		noise[index] = randi()
+	var bytes = noise.to_byte_array()
+	# No pixel may be too dark to count as red.
+	for index in range(0, bytes.size(), 3):
+		bytes[index] |= 0x80
 	var mesh = ArrayMesh.new()
 	var material = StandardMaterial3D.new()
-	var picture = Image.create_from_data(side, side, false, Image.FORMAT_RGB8, noise.to_byte_array())
+	var picture = Image.create_from_data(side, side, false, Image.FORMAT_RGB8, bytes)
 	material.albedo_texture = ImageTexture.create_from_image(picture)
 	material.albedo_color = Color.RED
 	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)

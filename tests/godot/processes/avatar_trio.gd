@@ -55,7 +55,7 @@ func _look(role):
 	for step in 40:
 		var color = picture.get_pixelv(picture.get_size() / 2 + Vector2i(0, step - 20))
 		reds += int(color.r > 2 * color.g + 0.1)
-	case.check(reds > 30, "%d of 40 pixels are red" % reds)
+	case.check(reds == 40, "%d of 40 pixels are red" % reds)
 	if OS.has_environment("SUREFOOT_SCREENSHOTS"):
 		picture.save_png(OS.get_environment("SUREFOOT_SCREENSHOTS").path_join("avatar-%s.png" % role))
 	# The other may still be looking.
