@@ -1,5 +1,6 @@
 //! Surefoot's nodes and resources. They convert between Godot and the core, and decide nothing themselves.
 
+mod agones;
 mod avatars;
 mod convert;
 mod devices;

@@ -2,15 +2,15 @@
 
 use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::files;
 use crate::workspace::Workspace;
+use crate::{files, licences};
 
 /// Every release command names the same packages. Another set would resolve other features and rebuild the slow crates.
 pub const RELEASE: [&str; 5] = ["--release", "-p", "surefoot-godot", "-p", "surefoot-tests"];
@@ -18,13 +18,16 @@ pub const RELEASE: [&str; 5] = ["--release", "-p", "surefoot-godot", "-p", "sure
 pub fn build(workspace: &Workspace) -> Result<()> {
     workspace.cargo(&[&["build"], &RELEASE[..]].concat()).run().context("the release build failed")?;
     let library = format!("{DLL_PREFIX}surefoot{DLL_SUFFIX}");
-    let folder = workspace.addon().join("bin").join(format!("{OS}-{ARCH}"));
+    // A macOS export holds one library for both processors, which a release joins with lipo.
+    let platform = if OS == "macos" { OS.into() } else { format!("{OS}-{ARCH}") };
+    let folder = workspace.addon().join("bin").join(platform);
     files::install(&workspace.target.join("release").join(&library), &folder.join(&library))
 }
 
 /// Zips the addon as it was last built, and returns the zip's path.
 pub fn package(workspace: &Workspace) -> Result<PathBuf> {
     let addon = workspace.addon();
+    ensure!(addon.join("bin").is_dir(), "{} holds no library", addon.display());
     let sources = files::list(&addon)?.into_iter().map(|file| (addon.join(&file), files::with_slashes(&file)));
     let licences = ["LICENSE-APACHE", "LICENSE-MIT"].map(|name| (workspace.root.join(name), name.to_owned()));
 
@@ -37,6 +40,8 @@ pub fn package(workspace: &Workspace) -> Result<PathBuf> {
         zip.start_file(format!("addons/surefoot/{name}"), SimpleFileOptions::default().unix_permissions(mode))?;
         io::copy(&mut File::open(&source).with_context(|| format!("cannot read {}", source.display()))?, &mut zip)?;
     }
+    zip.start_file("addons/surefoot/THIRD-PARTY.txt", SimpleFileOptions::default())?;
+    zip.write_all(licences::notices(workspace)?.as_bytes())?;
     zip.finish()?;
     Ok(path)
 }

@@ -23,7 +23,7 @@ pub struct Match {
 
 /// Counts are floats too, because GDScript's JSON may write `3.0`.
 #[derive(Debug, Deserialize)]
-struct Report {
+pub struct Report {
     name: String,
     seconds: f64,
     distance: f64,
@@ -57,21 +57,21 @@ impl Match {
         let reports = PLAYERS.iter().zip(&logs).map(|(name, log)| Report::find(name, log));
         let reports = reports.collect::<Result<Vec<_>>>()?;
         print_table(&reports);
-        reports.iter().try_for_each(|report| report.check(self.least_distance))
+        reports.iter().try_for_each(|report| report.check(self.least_distance, PLAYERS.len()))
     }
 }
 
 impl Report {
-    fn find(name: &str, log: &str) -> Result<Self> {
+    pub fn find(name: &str, log: &str) -> Result<Self> {
         let json = log.lines().find_map(|line| line.strip_prefix("REPORT "));
         let json = json.with_context(|| format!("{name} printed no REPORT line"))?;
         serde_json::from_str(json).with_context(|| format!("{name} printed a bad report: {json}"))
     }
 
-    fn check(&self, least_distance: f64) -> Result<()> {
+    pub fn check(&self, least_distance: f64, players: usize) -> Result<()> {
         let Self { name, distance, players_seen, .. } = self;
         ensure!(*distance >= least_distance, "{name} walked {distance:.1} m, less than {least_distance} m");
-        ensure!(*players_seen >= PLAYERS.len() as f64, "{name} saw {players_seen} of {} players", PLAYERS.len());
+        ensure!(*players_seen >= players as f64, "{name} saw {players_seen} of {players} players");
         ensure!(self.bytes_in_per_second > 0.0, "{name} received nothing");
         ensure!(self.bytes_out_per_second > 0.0, "{name} sent nothing");
         Ok(())
@@ -108,11 +108,11 @@ REPORT {"name":"Bot1","seconds":10,"distance":31.5,"corrections":0,"players_seen
 
     #[test]
     fn a_player_must_move_meet_everyone_and_talk() {
-        assert!(played().check(5.0).is_ok());
-        assert!(Report { distance: 4.9, ..played() }.check(5.0).is_err());
-        assert!(Report { players_seen: 2.0, ..played() }.check(5.0).is_err());
-        assert!(Report { bytes_in_per_second: 0.0, ..played() }.check(5.0).is_err());
-        assert!(Report { bytes_out_per_second: 0.0, ..played() }.check(5.0).is_err());
+        assert!(played().check(5.0, 3).is_ok());
+        assert!(Report { distance: 4.9, ..played() }.check(5.0, 3).is_err());
+        assert!(Report { players_seen: 2.0, ..played() }.check(5.0, 3).is_err());
+        assert!(Report { bytes_in_per_second: 0.0, ..played() }.check(5.0, 3).is_err());
+        assert!(Report { bytes_out_per_second: 0.0, ..played() }.check(5.0, 3).is_err());
     }
 
     #[test]

@@ -1,10 +1,12 @@
-//! `cargo xtask`: plays, tests, benchmarks and packages Surefoot on a machine that has only Rust.
+//! `cargo xtask`: plays, tests, benchmarks, packages and exports Surefoot on a machine that has only Rust.
 
 mod addon;
 mod bots;
 mod display;
+mod export;
 mod files;
 mod godot;
+mod licences;
 mod log;
 mod process;
 mod project;
@@ -55,7 +57,13 @@ enum Command {
         filter: Option<String>,
     },
     /// Write the addon to target/package/surefoot.zip
-    Package,
+    Package {
+        /// Build nothing, and take the libraries that are in addons/surefoot/bin
+        #[arg(long)]
+        prebuilt: bool,
+    },
+    /// Export the demo and its dedicated server for this system, to target/export
+    Export,
     /// Build, stage the demo, and run Godot with the arguments after `--`
     Godot {
         /// Run on a virtual display, with the software GPU
@@ -82,7 +90,8 @@ fn run(command: Command) -> Result<()> {
         Command::Play { headless } => play(&workspace, headless),
         Command::Test { stages, filter } => stages::run(&workspace, &stages, filter.as_deref()),
         Command::Bench { filter } => bench(&workspace, filter),
-        Command::Package => package(&workspace),
+        Command::Package { prebuilt } => package(&workspace, prebuilt),
+        Command::Export => export(&workspace),
         Command::Godot { display, arguments } => run_godot(&workspace, display, arguments),
     }
 }
@@ -113,13 +122,24 @@ fn bench(workspace: &Workspace, filter: Option<String>) -> Result<()> {
     let peers = vec![("SUREFOOT_GODOT", Some((&godot.program).into())), ("SUREFOOT_PROJECT", Some(project.into()))];
     let display = VirtualDisplay::start()?;
     let launch = display.lend(&godot, Launch::new(&program).args(filter).env(peers))?.isolated(workspace, "bench")?;
-    launch.command().dir(&workspace.root).run().context("the benchmarks failed")?;
+    launch.dir(&workspace.root).command().run().context("the benchmarks failed")?;
     Ok(())
 }
 
-fn package(workspace: &Workspace) -> Result<()> {
-    addon::build(workspace)?;
+fn package(workspace: &Workspace, prebuilt: bool) -> Result<()> {
+    if !prebuilt {
+        addon::build(workspace)?;
+    }
     println!("{}", addon::package(workspace)?.display());
+    Ok(())
+}
+
+fn export(workspace: &Workspace) -> Result<()> {
+    let _lock = workspace::lock(&workspace.scratch())?;
+    let godot = Godot::find()?;
+    addon::build(workspace)?;
+    let demo = export::demo(workspace, &godot, &workspace.target.join("export"))?;
+    println!("{}\n{}", demo.game.display(), demo.server.display());
     Ok(())
 }
 

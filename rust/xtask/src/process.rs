@@ -26,13 +26,14 @@ pub struct Launch {
     arguments: Vec<OsString>,
     environment: Environment,
     input: &'static str,
+    folder: PathBuf,
 }
 
 impl Launch {
     pub fn new(program: &Path) -> Self {
         // Containers run as root, which Godot warns about.
         let environment = vec![("GODOT_SILENCE_ROOT_WARNING", Some("1".into()))];
-        Self { program: program.to_owned(), arguments: Vec::new(), environment, input: "" }
+        Self { program: program.to_owned(), arguments: Vec::new(), environment, input: "", folder: ".".into() }
     }
 
     pub fn godot(godot: &Godot, project: &Path) -> Self {
@@ -47,6 +48,10 @@ impl Launch {
     pub fn env(mut self, environment: Environment) -> Self {
         self.environment.extend(environment);
         self
+    }
+
+    pub fn dir(self, folder: &Path) -> Self {
+        Self { folder: folder.into(), ..self }
     }
 
     /// What it finds on standard input, when it is started unattended.
@@ -69,10 +74,13 @@ impl Launch {
     pub fn command(&self) -> Expression {
         // Of two settings of a variable, duct keeps the one applied first.
         let changes = self.environment.iter().rev();
-        changes.fold(duct::cmd(&self.program, &self.arguments), |command, (name, value)| match value {
-            Some(value) => command.env(name, value),
-            None => command.env_remove(name),
-        })
+        changes.fold(
+            duct::cmd(&self.program, &self.arguments).dir(&self.folder),
+            |command, (name, value)| match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            },
+        )
     }
 
     pub fn start(self, workspace: &Workspace, name: &str, timeout: Duration) -> Result<Process> {
@@ -128,6 +136,17 @@ impl Process {
         let text = self.read_log()?;
         problems.extend(log::problems(&text));
         if problems.is_empty() { Ok(text) } else { Err(self.failure(&text, &problems)) }
+    }
+
+    /// Returns the log of a process that has to end in time with an error status.
+    pub fn fail(self) -> Result<String> {
+        let status = self.handle.wait_deadline(self.deadline)?.and_then(|output| output.status.code());
+        let text = self.read_log()?;
+        if status == Some(1) {
+            Ok(text)
+        } else {
+            Err(self.failure(&text, &[format!("its status is {status:?}, not 1")]))
+        }
     }
 
     fn read_log(&self) -> Result<String> {

@@ -25,18 +25,24 @@ pub fn stage_demo(workspace: &Workspace) -> Result<PathBuf> {
 
 /// A fresh copy of the demo, with `settings` overriding those of its `project.godot`.
 pub fn stage_demo_copy(workspace: &Workspace, name: &str, settings: &str) -> Result<PathBuf> {
-    let project = fresh_copy(workspace, &workspace.demo(), name)?;
+    let project = workspace.scratch().join(name);
+    fresh_copy(&workspace.demo(), &project)?;
     add_addon_and_maps(workspace, &project)?;
     write!(File::options().append(true).open(project.join("project.godot"))?, "\n{settings}")?;
     Ok(project)
 }
 
-/// A fresh copy of the test project. Its addon comes out of the zip, so the tests cover what users install.
+/// A fresh copy of the project in `tests/NAME`. Its addon comes out of the zip, so tests cover what users install.
+pub fn stage_with_package(workspace: &Workspace, name: &str, project: &Path) -> Result<()> {
+    fresh_copy(&workspace.root.join("tests").join(name), project)?;
+    Ok(ZipArchive::new(File::open(addon::package(workspace)?)?)?.extract(project)?)
+}
+
 pub fn stage_tests(workspace: &Workspace) -> Result<PathBuf> {
-    let project = fresh_copy(workspace, &workspace.root.join("tests").join("godot"), "tests")?;
+    let project = workspace.scratch().join("tests");
+    stage_with_package(workspace, "godot", &project)?;
     files::mirror(&workspace.root.join("maps"), &project.join("maps"))?;
     write_tutorial(&fs::read_to_string(workspace.root.join("docs").join("tutorial.md"))?, &project.join("tutorial"))?;
-    ZipArchive::new(File::open(addon::package(workspace)?)?)?.extract(&project)?;
     Ok(project)
 }
 
@@ -64,11 +70,9 @@ pub fn import(workspace: &Workspace, godot: &Godot, project: &Path) -> Result<()
     launch.start(workspace, &format!("import-{name}"), IMPORT_TIMEOUT)?.finish().map(drop)
 }
 
-fn fresh_copy(workspace: &Workspace, source: &Path, name: &str) -> Result<PathBuf> {
-    let project = workspace.scratch().join(name);
-    files::make_empty(&project)?;
-    files::mirror(source, &project)?;
-    Ok(project)
+fn fresh_copy(source: &Path, project: &Path) -> Result<()> {
+    files::make_empty(project)?;
+    files::mirror(source, project)
 }
 
 fn add_addon_and_maps(workspace: &Workspace, project: &Path) -> Result<()> {

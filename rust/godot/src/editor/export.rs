@@ -1,7 +1,9 @@
-//! Puts RON maps, their models and config files into an export. Godot would leave them out, as they are not resources.
+//! Gives an export what Godot would leave out: RON maps, their models, config files, and meshes that may collide.
 
+use super::library::{self, Lack};
 use crate::files::{GAME_CONFIGS, MapSource, find_files, model_files, read_file};
-use crate::report::{self, Code};
+use godot::classes::editor_export_platform::ExportMessageType;
+use godot::classes::editor_export_preset::ExportFilter;
 use godot::classes::{EditorExportPlatform, EditorExportPlugin, IEditorExportPlugin};
 use godot::prelude::*;
 use std::collections::BTreeSet;
@@ -19,22 +21,47 @@ fn files_of(path: String) -> Option<Vec<String>> {
     Some([model_files(&path, &entries), vec![path]].concat())
 }
 
+impl SurefootExportPlugin {
+    /// In the export's own report.
+    fn complain(&self, text: &str) {
+        if let Some(mut platform) = self.base().get_export_platform() {
+            platform.add_message(ExportMessageType::ERROR, "Surefoot", text);
+        }
+    }
+
+    fn refuse(&mut self, lack: &Lack) {
+        let Some((platform, preset)) = self.base().get_export_platform().zip(self.base().get_export_preset()) else {
+            return;
+        };
+        let processor = preset.get("binary_format/architecture").try_to::<GString>().unwrap_or_default();
+        self.complain(&lack.explain(format!("{} {processor}", platform.get_os_name()).trim()));
+        if let Lack::Support = lack {
+            // A file that cannot be copied is the one way in which a plugin can make an export fail.
+            self.base_mut().add_shared_object(
+                "res://addons/surefoot/bin/no-such-library",
+                &PackedStringArray::new(),
+                "",
+            );
+        }
+    }
+}
+
 #[godot_api]
 impl IEditorExportPlugin for SurefootExportPlugin {
     fn get_name(&self) -> GString {
-        "Surefoot".into()
+        // Plugins are asked in the order of their names, and Godot's "DedicatedServer" has to come later.
+        "Addon Surefoot".into()
     }
 
-    fn export_begin(&mut self, _features: PackedStringArray, _is_debug: bool, _path: GString, _flags: u32) {
+    fn export_begin(&mut self, features: PackedStringArray, _is_debug: bool, path: GString, _flags: u32) {
+        if let Some(lack) = library::lack(&features).filter(|_| path.get_extension() != "pck") {
+            self.refuse(&lack);
+        }
         let maps = find_files("res://", "ron").into_iter().filter_map(files_of).flatten();
         for path in BTreeSet::from_iter(maps.chain(find_files(GAME_CONFIGS, "cfg"))) {
             match read_file(&path, MAX_MODEL_BYTES) {
                 Ok(bytes) => self.base_mut().add_file(&path, &bytes, false),
-                Err(cause) => report::about(
-                    &path,
-                    Code::MapUnreadable,
-                    format!("a map needs a file that cannot be exported: {cause}"),
-                ),
+                Err(cause) => self.complain(&format!("A map needs a file that cannot be exported: {cause}")),
             }
         }
     }
@@ -45,11 +72,21 @@ impl IEditorExportPlugin for SurefootExportPlugin {
         }
     }
 
-    // godot-rust requires these four, though Godot calls them only for a plugin that customises resources.
-    fn customize_resource(&mut self, _resource: Gd<Resource>, _path: GString) -> Option<Gd<Resource>> {
-        None
+    fn begin_customize_resources(
+        &self,
+        _platform: Option<Gd<EditorExportPlatform>>,
+        _features: PackedStringArray,
+    ) -> bool {
+        self.base().get_export_preset().is_some_and(|preset| preset.get_export_filter() == ExportFilter::CUSTOMIZED)
     }
 
+    /// Keeps these from being stripped. CSG collides as its mesh, and a triangle's surface follows from the name of its
+    /// material. Any scene or script may make use of that, so nothing tells here which of them matter.
+    fn customize_resource(&mut self, resource: Gd<Resource>, _path: GString) -> Option<Gd<Resource>> {
+        (resource.is_class("Mesh") || resource.is_class("Material")).then_some(resource)
+    }
+
+    // godot-rust requires it, though Godot calls it only for a plugin that customises scenes.
     fn customize_scene(&mut self, _scene: Gd<Node>, _path: GString) -> Option<Gd<Node>> {
         None
     }

@@ -1,10 +1,35 @@
-//! Help for the properties of `WorldSettings`, which the inspector shows as their tooltips.
+//! Help for the properties that a class lists only at run time, which the inspector shows as their tooltips.
 
 use crate::listings::is_kept_in_scenes;
+use godot::classes::EditorInterface;
+use godot::prelude::*;
+use std::sync::LazyLock;
 use surefoot_prefs::Value;
+use surefoot_sim::water::Water;
 
-/// In the format of Godot's class reference.
-pub fn settings_xml() -> String {
+/// Godot drops the help of such properties whenever it builds its own, which it does on a thread at start. The
+/// inspector waits for that thread, so this is for when it has shown something.
+pub fn complete() {
+    if EditorInterface::singleton().get_inspector().and_then(|it| it.get_edited_object()).is_none() {
+        return;
+    }
+    static COMPLETED: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let completed = [("WorldSettings", preferences()), ("WaterMaterial", water())].map(|(class, members)| {
+            let title = format!(r#"<class name="{class}""#);
+            let xml = godot::docs::__gather_xml_docs().find(|xml| xml.contains(&title))?;
+            Some(xml.replace("<members>", &format!("<members>{members}")))
+        });
+        completed.into_iter().flatten().collect()
+    });
+    COMPLETED.iter().for_each(|xml| crate::entry::load_help(xml));
+}
+
+fn member(name: &str, kind: &str, help: &str) -> String {
+    let help = GString::from(help.trim()).xml_escape();
+    format!(r#"<member name="{name}" type="{kind}" setter="" getter="">{help}</member>"#)
+}
+
+fn preferences() -> String {
     let prefs = surefoot_session::registry();
     let members = prefs.entries().iter().filter(|entry| is_kept_in_scenes(entry)).map(|entry| {
         let kind = match entry.declaration.default {
@@ -13,13 +38,16 @@ pub fn settings_xml() -> String {
             Value::Float(_) => "float",
             Value::Text(_) => "String",
         };
-        let (name, help) = (&entry.declaration.name, &entry.declaration.help);
-        format!(r#"<member name="{name}" type="{kind}" setter="" getter="">{help}</member>"#)
+        member(&entry.declaration.name, kind, &entry.declaration.help)
     });
-    format!(
-        r#"<?xml version="1.0" encoding="UTF-8"?><class name="WorldSettings" inherits="Node">
-<brief_description>A world's preferences, in the inspector and in scripts.</brief_description>
-<members>{}</members></class>"#,
-        members.collect::<String>()
-    )
+    members.collect()
+}
+
+fn water() -> String {
+    let others = [
+        member("preset", "String", "The water that every value starts from."),
+        member("color", "Color", "What deep water looks like."),
+        member("tint", "Color", "What white looks like through [member clarity] metres of it."),
+    ];
+    Water::HELP.iter().map(|(name, help)| member(name, "float", help)).chain(others).collect()
 }

@@ -2,12 +2,12 @@
 
 mod export;
 mod help;
+mod library;
 
-pub use help::settings_xml;
-
+use crate::level::Connection;
 use crate::nodes::has_display;
 use export::SurefootExportPlugin;
-use godot::classes::{EditorPlugin, GDScript, IEditorPlugin};
+use godot::classes::{EditorInterface, EditorPlugin, GDScript, IEditorPlugin};
 use godot::prelude::*;
 
 const DOCK_SCRIPT: &str = "res://addons/surefoot/editor/dock_host.gd";
@@ -18,6 +18,7 @@ struct SurefootEditorPlugin {
     export: Option<Gd<SurefootExportPlugin>>,
     /// Adds the dock, and removes it as it leaves the tree.
     dock: Option<Gd<Node>>,
+    inspecting: Option<Connection>,
     base: Base<EditorPlugin>,
 }
 
@@ -27,6 +28,9 @@ impl IEditorPlugin for SurefootEditorPlugin {
         let export = self.export.insert(SurefootExportPlugin::new_gd()).clone();
         self.base_mut().add_export_plugin(&export);
         if has_display() {
+            self.inspecting = EditorInterface::singleton()
+                .get_inspector()
+                .map(|inspector| Connection::new(&inspector, "edited_object_changed", |_| help::complete()));
             self.dock =
                 try_load::<GDScript>(DOCK_SCRIPT).ok().and_then(|mut script| script.instantiate(&[]).try_to().ok());
             self.dock.clone().inspect(|dock| self.base_mut().add_child(dock));
@@ -34,6 +38,7 @@ impl IEditorPlugin for SurefootEditorPlugin {
     }
 
     fn exit_tree(&mut self) {
+        self.inspecting = None;
         self.dock.take().into_iter().for_each(|mut dock| dock.queue_free());
         if let Some(export) = self.export.take() {
             self.base_mut().remove_export_plugin(&export);

@@ -50,9 +50,11 @@ static ORDERS: LazyLock<Mutex<Receiver<Order>>> = LazyLock::new(|| {
     Mutex::new(orders)
 });
 
-/// Makes its world a dedicated server when the exported game runs with `--headless`, or the project with `--headless`
-/// and `--server`. It hosts on `server.port`, takes console lines on standard input, logs JSON lines to standard output,
-/// and tells the players when it is stopped. Otherwise it does nothing.
+/// Makes its world a dedicated server when the game runs without a window.
+///
+/// That is an export run with `--headless`, a dedicated server export, or the project run with `--headless --server`.
+/// It hosts on `server.port`, takes console lines on standard input, logs JSON lines to standard output, reports to
+/// Agones where that runs it, and tells the players when it is stopped. Otherwise it does nothing.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct DedicatedServer {
@@ -91,6 +93,9 @@ impl INode for DedicatedServer {
         if this.bind().connections.is_empty() {
             this.bind_mut().connections = log_signals(&world, &runtime);
             start(&runtime, &world);
+        }
+        if runtime.session.borrow().is_hosting() {
+            crate::agones::beat();
         }
         let orders: Vec<_> =
             ORDERS.lock().map(|it| it.try_iter().take(MAX_LINES_PER_FRAME).collect()).unwrap_or_default();

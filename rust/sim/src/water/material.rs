@@ -13,10 +13,10 @@ pub enum WaterError {
 
 /// Declares the numbers of a water once, for the struct, its overrides and their limits.
 macro_rules! numbers {
-    ($($(#[$help:meta])* $name:ident: $min:literal..=$max:literal,)*) => {
+    ($(#[doc = $help:literal] $name:ident: $min:literal..=$max:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
         pub struct Water {
-            $($(#[$help])* pub $name: f32,)*
+            $(#[doc = $help] pub $name: f32,)*
             /// What deep water looks like, in sRGB.
             pub color: Vec3,
             /// What white looks like through `clarity` metres of it, in sRGB.
@@ -56,6 +56,9 @@ macro_rules! numbers {
         }
 
         impl Water {
+            /// Each number's name, and what it means.
+            pub const HELP: &[(&str, &str)] = &[$((stringify!($name), $help)),*];
+
             /// Each number's name, value and limits.
             pub fn numbers(&self) -> impl Iterator<Item = (&'static str, f32, f32, f32)> {
                 let parts = |name, color: Vec3| color.to_array().map(|part| (name, part, 0.0, 1.0));
@@ -78,15 +81,19 @@ numbers! {
     wave_speed: 0.0..=10.0,
     /// How far waves move the water sideways, which sharpens their crests.
     choppiness: 0.0..=4.0,
-    /// In metres.
+    /// The depth at which white has turned to `tint`, in metres.
     clarity: 0.001..=1000.0,
     /// The index of refraction. At 0 it follows from the density.
     ior: 0.0..=4.0,
+    /// How far refraction parts the colours.
     dispersion: 0.0..=1.0,
+    /// How bright the moving light on the bottom is.
     caustic_strength: 0.0..=4.0,
+    /// How much foam there is on crests and at shores.
     foam: 0.0..=4.0,
     /// Small waves that are only drawn.
     ripples: 0.0..=4.0,
+    /// How blurred reflections are.
     roughness: 0.0..=1.0,
     /// How much of the surface an iridescent film covers.
     film: 0.0..=1.0,

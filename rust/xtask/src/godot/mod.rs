@@ -16,7 +16,7 @@ use self::version::Version;
 use crate::process::Environment;
 use crate::{tools, workspace};
 
-pub use self::official::linux_architecture;
+pub use self::official::architecture;
 
 pub struct Godot {
     pub program: PathBuf,
@@ -87,12 +87,16 @@ impl Godot {
         Ok(environment)
     }
 
-    /// The Linux release template that goes with this Godot.
-    pub fn linux_template(&self) -> Result<PathBuf> {
-        let name = official::linux_template_name(env::consts::ARCH);
+    /// The release template for this machine that goes with this Godot.
+    pub fn release_template(&self) -> Result<PathBuf> {
+        let name = official::template_name(env::consts::OS, env::consts::ARCH);
         let packaged = Some(self.program.with_file_name(debian::RELEASE_TEMPLATE));
-        let installed = dirs::data_dir()
-            .map(|data| data.join("godot/export_templates").join(self.version.templates_folder()).join(&name));
+        let installed = dirs::data_dir().map(|data| {
+            data.join(if cfg!(target_os = "linux") { "godot" } else { "Godot" })
+                .join("export_templates")
+                .join(self.version.templates_folder())
+                .join(&name)
+        });
         if let Some(template) = [packaged, installed].into_iter().flatten().find(|template| template.is_file()) {
             return Ok(template);
         }

@@ -19,12 +19,16 @@ pub const DEFAULT_TAG: &str = "4.6.3-stable";
 const RELEASES: &str = "https://github.com/godotengine/godot-builds/releases/download";
 
 /// Godot's name for one of Rust's architectures.
-pub fn linux_architecture(architecture: &str) -> &str {
-    if architecture == "aarch64" { "arm64" } else { architecture }
+pub fn architecture(of_rust: &str) -> &str {
+    if of_rust == "aarch64" { "arm64" } else { of_rust }
 }
 
-pub fn linux_template_name(architecture: &str) -> String {
-    format!("linux_release.{}", linux_architecture(architecture))
+pub fn template_name(os: &str, processor: &str) -> String {
+    match os {
+        "windows" => format!("windows_release_{}.exe", architecture(processor)),
+        "macos" => "macos.zip".into(),
+        _ => format!("linux_release.{}", architecture(processor)),
+    }
 }
 
 pub struct Release {
@@ -48,7 +52,7 @@ impl Release {
         let stem = format!("Godot_v{}", self.tag);
         let (archive, program) = match os {
             "linux" => {
-                let program = format!("{stem}_linux.{}", linux_architecture(architecture));
+                let program = format!("{stem}_linux.{}", self::architecture(architecture));
                 (format!("{program}.zip"), program)
             }
             // Only the console wrapper prints to a terminal.

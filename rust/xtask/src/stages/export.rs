@@ -1,70 +1,54 @@
-//! Exports the demo for Linux, and has bots play the result.
+//! Exports for Linux into a folder outside the checkout, and runs the results.
 
-use std::env::consts::ARCH;
 use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 
 use super::Run;
 use crate::bots::Match;
 use crate::process::Launch;
-use crate::{files, godot, project};
-
-const PRESET: &str = "Linux";
-/// A release build holds back what it prints, so the host's LISTENING would only arrive when it exits.
-const FLUSH_OUTPUT: &str = "[application]\nrun/flush_stdout_on_print=true\n";
+use crate::{export, project};
 
 pub fn play_exported(run: &Run) -> Result<()> {
     if !cfg!(target_os = "linux") {
         println!("This stage doesn't apply here: it runs a Linux export.");
         return Ok(());
     }
-    let (workspace, godot) = (run.workspace, run.godot()?);
-    let project = project::stage_demo_copy(workspace, "export-project", FLUSH_OUTPUT)?;
-    let template = godot.linux_template()?;
-    let architecture = godot::linux_architecture(ARCH);
-    let options =
-        [("custom_template/release", &*template.to_string_lossy()), ("binary_format/architecture", architecture)];
-    let presets = project.join("export_presets.cfg");
-    let text = fs::read_to_string(&presets).context("cannot read the demo's export_presets.cfg")?;
-    fs::write(presets, with_options(&text, PRESET, &options)?)?;
-    project::import(workspace, godot, &project)?;
-
-    let folder = workspace.scratch().join("export");
-    files::make_empty(&folder)?;
-    let game = folder.join(format!("surefoot-demo.{architecture}"));
-    let export = Launch::godot(godot, &project).args(["--headless", "--export-release", PRESET]).args([&game]);
-    export.start(workspace, "export", Duration::from_secs(180))?.finish()?;
+    let folder = tempfile::tempdir()?;
+    let demo = export::demo(run.workspace, run.godot()?, folder.path())?;
+    let game = Launch::new(&demo.game).dir(folder.path());
     #[cfg(unix)]
-    super::dedicated::serve(workspace, &Launch::new(&game))?;
-    Match { label: "export", seconds: 3, least_distance: 2.0 }.play(workspace, &Launch::new(&game))
+    super::dedicated::serve(run.workspace, &Launch::new(&demo.server).dir(folder.path()), &game)?;
+    Match { label: "export", seconds: 3, least_distance: 2.0 }.play(run.workspace, &game)?;
+
+    let project = folder.path().join("project");
+    project::stage_with_package(run.workspace, "stripped", &project)?;
+    fs::copy(run.workspace.root.join("tests/godot/models/deck.gltf"), project.join("deck.gltf"))?;
+    project::import(run.workspace, run.godot()?, &project)?;
+    strip_visuals(run, &project, &folder.path().join("stripped"))?;
+    lack_the_library(run, &project, &folder.path().join("foreign"))
 }
 
-/// Sets options of the named preset. In Godot's config files a repeated section adds to the first, and later values win.
-fn with_options(presets: &str, name: &str, options: &[(&str, &str)]) -> Result<String> {
-    let name_line = format!("name=\"{name}\"");
-    let lines: Vec<_> = presets.lines().map(str::trim).collect();
-    let at = lines.iter().position(|line| *line == name_line);
-    let section =
-        at.and_then(|at| lines[..at].iter().rev().find_map(|line| line.strip_prefix("[preset.")?.strip_suffix(']')));
-    let index = section.with_context(|| format!("the demo has no export preset named {name}"))?;
-    let mut text = format!("{presets}\n[preset.{index}.options]\n");
-    for (key, value) in options {
-        text += &format!("{key}={}\n", serde_json::to_string(value)?);
-    }
-    Ok(text)
+/// The project checks its own collision and water.
+fn strip_visuals(run: &Run, project: &Path, folder: &Path) -> Result<()> {
+    let server = folder.join("server");
+    export::for_this_machine(run.workspace, run.godot()?, project, "Server", &server)?;
+    let launch = Launch::new(&server).dir(folder);
+    let log = launch.start(run.workspace, "stripped", Duration::from_secs(40))?.finish()?;
+    ensure!(log.contains("ALL AS BUILT"), "the stripped server said: {log}");
+    println!("stripped server: ok");
+    Ok(())
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn options_go_to_the_named_preset() {
-        let presets = "[preset.0]\nname=\"Windows\"\n[preset.0.options]\n[preset.1]\nname=\"Linux\"\n";
-        let changed = with_options(presets, "Linux", &[("template", "/a \"b\"")]).unwrap();
-        assert!(changed.ends_with("[preset.1.options]\ntemplate=\"/a \\\"b\\\"\"\n"));
-        assert!(with_options(presets, "Web", &[]).is_err());
-    }
+fn lack_the_library(run: &Run, project: &Path, folder: &Path) -> Result<()> {
+    // Godot reads only a template's magic number and its machine, here RISC-V.
+    let template = project.with_file_name("template");
+    fs::write(&template, [b"\x7fELF".as_slice(), &[0; 14], &[0xf3, 0]].concat())?;
+    export::use_template(project, "Server", &template, "rv64")?;
+    let log = export::start(run.workspace, run.godot()?, project, "Server", &folder.join("server"))?.fail()?;
+    ensure!(log.contains("Surefoot has no library for Linux rv64"), "the export said: {log}");
+    println!("export without the library: refused");
+    Ok(())
 }

@@ -1,6 +1,8 @@
 //! The stages of `cargo xtask test`.
 
 #[cfg(unix)]
+mod agones;
+#[cfg(unix)]
 mod dedicated;
 mod engine;
 mod export;
@@ -31,7 +33,7 @@ pub enum Stage {
     Processes,
     /// The tests that render, and the editor, on a virtual display
     Display,
-    /// A match played by the demo, exported for Linux
+    /// Games and servers exported for Linux, outside the checkout
     Export,
 }
 

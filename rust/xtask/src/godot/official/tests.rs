@@ -97,7 +97,7 @@ fn each_archive_is_downloaded_once_and_only_when_needed() {
     }
     assert_eq!(mock.requests(), [SUMS, LINUX]);
     for _ in 0..2 {
-        let template = mock.release.template(&linux_template_name("x86_64")).unwrap();
+        let template = mock.release.template(&template_name("linux", "x86_64")).unwrap();
         assert_eq!(fs::read_to_string(template).unwrap(), "templates/linux_release.x86_64");
     }
     assert_eq!(mock.requests(), [SUMS, LINUX, SUMS, TEMPLATES]);
