@@ -211,17 +211,18 @@ impl Posed<'_> {
                 }
             }
             Geometry::Ground(ground) => {
-                let Some(patch) = ground.under(&region.transformed(&self.placement.to_local)) else { return true };
-                if triangles.len() + 2 * patch.cells().element_product() as usize > limit {
+                let Some(rect) = ground.under(&region.transformed(&self.placement.to_local)) else { return true };
+                if triangles.len() + 2 * rect.cells().element_product() as usize > limit {
                     return false;
                 }
-                ground.triangles(patch, |corners, surface| {
-                    triangles.extend(self.placed(corners, false, surface, region))
-                });
+                ground
+                    .triangles(rect, |corners, surface| triangles.extend(self.placed(corners, false, surface, region)));
             }
             Geometry::Block(block) => blocks.push(Block { source: self.source, ..*block }),
             Geometry::Rod { half_spine, radius } => rods.push(self.rod(*half_spine, *radius)),
-            Geometry::HalfSpace { normal, distance } => triangles.extend(self.patch(*normal, *distance, region)),
+            Geometry::HalfSpace { normal, distance } => {
+                triangles.extend(self.plane_triangle(*normal, *distance, region))
+            }
         }
         true
     }
@@ -250,12 +251,12 @@ impl Posed<'_> {
                 };
                 ground
                     .under(&region.transformed(&self.placement.to_local))
-                    .inspect(|&patch| ground.search(patch, &rank, &mut visit));
+                    .inspect(|&rect| ground.search(rect, &rank, &mut visit));
             }
             Geometry::Block(block) => query.block(&Block { source: self.source, ..*block }),
             Geometry::Rod { half_spine, radius } => query.rod(&self.rod(*half_spine, *radius)),
             Geometry::HalfSpace { normal, distance } => {
-                query.triangles(self.patch(*normal, *distance, &region).as_slice())
+                query.triangles(self.plane_triangle(*normal, *distance, &region).as_slice())
             }
         }
     }
@@ -290,7 +291,7 @@ impl Posed<'_> {
     }
 
     /// A triangle of a half-space's plane, whose edges are well clear of `region`.
-    fn patch(&self, normal: DVec3, distance: f64, region: &Bounds) -> Option<Triangle> {
+    fn plane_triangle(&self, normal: DVec3, distance: f64, region: &Bounds) -> Option<Triangle> {
         let on_plane = self.placement.to_world.transform_point3(normal * distance);
         let normal = (self.placement.to_local.matrix3.transpose() * normal).normalize();
         let centre = region.centre() - normal * normal.dot(region.centre() - on_plane);

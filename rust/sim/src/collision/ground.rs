@@ -2,7 +2,7 @@
 
 use super::{Bounds, Place};
 use crate::level::{Collider, Shape, WORLD_EXTENT};
-use crate::terrain::{Patch, Tile};
+use crate::terrain::{Rect, Tile};
 use glam::{DVec3, IVec2, Vec3Swizzles};
 
 impl Place {
@@ -47,30 +47,30 @@ impl Ground {
         self.tile.field.bounds(self.tile.patch, self.heights)
     }
 
-    pub fn under(&self, region: &Bounds) -> Option<Patch> {
+    pub fn under(&self, region: &Bounds) -> Option<Rect> {
         // Taking a region to the tile's axes rounds it.
         const MARGIN_METRES: f64 = 1.0e-6;
-        let patch = self.tile.field.patch_under(region.min.xz() - MARGIN_METRES, region.max.xz() + MARGIN_METRES);
-        patch.clipped(self.tile.patch)
+        let rect = self.tile.field.rect_under(region.min.xz() - MARGIN_METRES, region.max.xz() + MARGIN_METRES);
+        rect.clipped(self.tile.patch)
     }
 
     /// Calls `found` with the corners and surface of each.
-    pub fn triangles(&self, patch: Patch, mut found: impl FnMut([DVec3; 3], u8)) {
-        self.tile.field.triangles(patch, |corners| found(corners, self.tile.field.surface_of(corners)));
+    pub fn triangles(&self, rect: Rect, mut found: impl FnMut([DVec3; 3], u8)) {
+        self.tile.field.triangles(rect, |corners| found(corners, self.tile.field.surface_of(corners)));
     }
 
     /// Likewise, but for only those within bounds that have a rank, lowest first.
-    pub fn search(&self, patch: Patch, rank: &impl Fn(Bounds) -> Option<f64>, found: &mut impl FnMut([DVec3; 3], u8)) {
-        let cells = patch.cells();
+    pub fn search(&self, rect: Rect, rank: &impl Fn(Bounds) -> Option<f64>, found: &mut impl FnMut([DVec3; 3], u8)) {
+        let cells = rect.cells();
         if cells.max_element() <= 4 {
-            return self.triangles(patch, found);
+            return self.triangles(rect, found);
         }
         let half = if cells.x > cells.y { IVec2::X } else { IVec2::Y } * (cells / 2);
         let mut halves = [
-            Patch { last: patch.last - half, ..patch },
-            Patch { first: patch.first + cells * half.signum() - half, ..patch },
+            Rect { last: rect.last - half, ..rect },
+            Rect { first: rect.first + cells * half.signum() - half, ..rect },
         ];
-        let rank_of = |patch: Patch| rank(self.tile.field.bounds(patch, self.heights));
+        let rank_of = |rect: Rect| rank(self.tile.field.bounds(rect, self.heights));
         if rank_of(halves[1]) < rank_of(halves[0]) {
             halves.reverse();
         }

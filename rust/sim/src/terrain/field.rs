@@ -56,17 +56,17 @@ impl Band {
 
 /// The lattice points from `first` to `last`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Patch {
+pub struct Rect {
     pub first: IVec2,
     pub last: IVec2,
 }
 
-impl Patch {
+impl Rect {
     pub fn cells(self) -> IVec2 {
         self.last - self.first
     }
 
-    pub fn clipped(self, to: Patch) -> Option<Self> {
+    pub fn clipped(self, to: Rect) -> Option<Self> {
         let clipped = Self { first: self.first.max(to.first), last: self.last.min(to.last) };
         clipped.first.cmplt(clipped.last).all().then_some(clipped)
     }
@@ -97,8 +97,8 @@ pub struct Field {
 }
 
 impl Field {
-    pub fn whole(&self) -> Patch {
-        Patch { first: IVec2::ZERO, last: self.cells }
+    pub fn whole(&self) -> Rect {
+        Rect { first: IVec2::ZERO, last: self.cells }
     }
 
     pub fn position(&self, point: IVec2) -> DVec2 {
@@ -110,26 +110,26 @@ impl Field {
     }
 
     /// The cells that a rectangle in metres touches, on the terrain or off it.
-    pub fn patch_under(&self, min: DVec2, max: DVec2) -> Patch {
+    pub fn rect_under(&self, min: DVec2, max: DVec2) -> Rect {
         let limit = DVec2::splat(MAX_CELLS as f64 + 1.0);
         let cell = |point: DVec2| ((point - self.corner.xz()) / self.cell).floor().max(-limit).min(limit).as_ivec2();
-        Patch { first: cell(min), last: cell(max) + 1 }
+        Rect { first: cell(min), last: cell(max) + 1 }
     }
 
     /// In metres across the ground, and 0 inside.
-    pub fn distance(&self, patch: Patch, point: DVec2) -> f64 {
-        point.distance(point.max(self.position(patch.first)).min(self.position(patch.last)))
+    pub fn distance(&self, rect: Rect, point: DVec2) -> f64 {
+        point.distance(point.max(self.position(rect.first)).min(self.position(rect.last)))
     }
 
-    pub fn sculpts_on(&self, patch: Patch) -> impl Iterator<Item = &Sculpt> {
-        let (min, max) = (self.position(patch.first), self.position(patch.last));
+    pub fn sculpts_on(&self, rect: Rect) -> impl Iterator<Item = &Sculpt> {
+        let (min, max) = (self.position(rect.first), self.position(rect.last));
         self.sculpts
             .iter()
             .filter(move |it| (it.at + it.radius).cmpge(min).all() && (it.at - it.radius).cmple(max).all())
     }
 
-    /// The ground at each of [`Patch::points`]. A point off the terrain is moved to its edge.
-    pub fn heights(&self, patch: Patch, step: i32) -> Vec<DVec3> {
+    /// The ground at each of [`Rect::points`]. A point off the terrain is moved to its edge.
+    pub fn heights(&self, rect: Rect, step: i32) -> Vec<DVec3> {
         let inside = |point: IVec2| point.max(IVec2::ZERO).min(self.cells);
         let ground = |point: IVec2, share: f64| {
             let outward = (self.share(point) * 2.0 - 1.0).length();
@@ -137,8 +137,8 @@ impl Field {
             let at = self.position(point);
             DVec3::new(at.x, self.corner.y + self.height * share * (1.0 - sunk), at.y)
         };
-        let mut all = Vec::with_capacity((patch.cells() / step + 1).element_product() as usize);
-        let points = patch.points(step).map(inside);
+        let mut all = Vec::with_capacity((rect.cells() / step + 1).element_product() as usize);
+        let points = rect.points(step).map(inside);
         match &self.relief {
             Relief::Image(image) => points.for_each(|it| all.push(ground(it, image.sample(self.share(it))))),
             Relief::Noise(noise) => {
@@ -146,23 +146,23 @@ impl Field {
                 points.for_each(|it| all.push(ground(it, sample(self.position(it)))));
             }
         }
-        for sculpt in self.sculpts_on(Patch { first: inside(patch.first), last: inside(patch.last) }) {
+        for sculpt in self.sculpts_on(Rect { first: inside(rect.first), last: inside(rect.last) }) {
             all.iter_mut().for_each(|point| point.y = sculpt.apply(*point));
         }
         all
     }
 
-    /// Calls `found` with each triangle of a patch, anticlockwise from above.
-    pub fn triangles(&self, patch: Patch, mut found: impl FnMut([DVec3; 3])) {
-        let points = self.heights(patch, 1);
-        indices(patch.cells()).for_each(|corners| found(corners.map(|index| points[index as usize])));
+    /// Calls `found` with each triangle in `rect`, anticlockwise from above.
+    pub fn triangles(&self, rect: Rect, mut found: impl FnMut([DVec3; 3])) {
+        let points = self.heights(rect, 1);
+        indices(rect.cells()).for_each(|corners| found(corners.map(|index| points[index as usize])));
     }
 
     /// The height and normal of the ground at an x and z, if the terrain is there.
     pub fn ground_at(&self, point: DVec2) -> Option<(f64, DVec3)> {
         (point.is_finite() && self.distance(self.whole(), point) == 0.0).then_some(())?;
-        let first = self.patch_under(point, point).first.min(self.cells - 1);
-        let [a, b, c, d] = self.heights(Patch { first, last: first + 1 }, 1)[..] else { return None };
+        let first = self.rect_under(point, point).first.min(self.cells - 1);
+        let [a, b, c, d] = self.heights(Rect { first, last: first + 1 }, 1)[..] else { return None };
         let corners = if ((point - a.xz()) / self.cell).element_sum() <= 1.0 { [a, c, b] } else { [b, c, d] };
         let normal = normal(corners);
         Some((b.y - normal.xz().dot(point - b.xz()) / normal.y, normal))

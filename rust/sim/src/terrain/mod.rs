@@ -7,7 +7,7 @@ mod ring;
 mod scatter;
 mod tile;
 
-pub use field::{Band, Field, MAX_BANDS, MAX_CELLS, MAX_SCULPTS, Patch, Sculpt};
+pub use field::{Band, Field, MAX_BANDS, MAX_CELLS, MAX_SCULPTS, Rect, Sculpt};
 pub use pieces::{CHUNK_CELLS, Content, Land, Piece, Skin, View};
 pub use relief::{Image, MAX_IMAGE_SIDE, Noise, Relief};
 pub use ring::{RING_ROWS, RING_SPOKES, Ring};

@@ -1,7 +1,7 @@
 //! What of a terrain some cameras need, and the making of each piece.
 
 use super::field::indices;
-use super::{Decoration, Field, Patch};
+use super::{Decoration, Field, Rect};
 use glam::{DAffine3, DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -55,8 +55,8 @@ pub enum Content {
 }
 
 /// With a rim of one more cell, for its normals.
-fn chunk_patch(first: IVec2, level: u32, rim: i32) -> Patch {
-    Patch { first: first - (rim << level), last: first + ((CHUNK_CELLS + rim) << level) }
+fn chunk_rect(first: IVec2, level: u32, rim: i32) -> Rect {
+    Rect { first: first - (rim << level), last: first + ((CHUNK_CELLS + rim) << level) }
 }
 
 impl Land {
@@ -81,34 +81,32 @@ impl Land {
         let field = &self.field;
         let above = |eye: &DVec3| field.ground_at(eye.xz()).map_or(0.0, |(height, _)| (eye.y - height).abs());
         let eyes: Vec<_> = view.eyes.iter().map(|eye| (eye.xz(), above(eye))).collect();
-        let nearest = |patch: Patch, lift: f64| {
-            eyes.iter().map(|&(eye, above)| field.distance(patch, eye).max(above * lift)).fold(f64::INFINITY, f64::min)
+        let nearest = |rect: Rect, lift: f64| {
+            eyes.iter().map(|&(eye, above)| field.distance(rect, eye).max(above * lift)).fold(f64::INFINITY, f64::min)
         };
         let top = (field.cells.max_element() as u32).div_ceil(CHUNK_CELLS as u32).next_power_of_two().ilog2();
         let (mut pending, mut found) = (vec![(IVec2::ZERO, top)], Vec::new());
         while let Some((first, level)) = pending.pop() {
-            let patch = chunk_patch(first, level, 0).clipped(field.whole());
-            let Some(patch) = patch.filter(|&patch| nearest(patch, 0.0) <= view.reach) else { continue };
+            let rect = chunk_rect(first, level, 0).clipped(field.whole());
+            let Some(rect) = rect.filter(|&rect| nearest(rect, 0.0) <= view.reach) else { continue };
             let width = f64::from(CHUNK_CELLS << level) * field.cell.max_element();
-            if level > 0 && nearest(patch, 1.0) < SPLIT_WIDTHS * view.detail * width {
+            if level > 0 && nearest(rect, 1.0) < SPLIT_WIDTHS * view.detail * width {
                 let quarters = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
                 pending.extend(quarters.map(|it| (first + it * (CHUNK_CELLS << (level - 1)), level - 1)));
             } else {
-                let digest = self.digest(field.sculpts_on(chunk_patch(first, level, 1)));
-                found.push((nearest(patch, 0.0), Piece(Spot::Chunk { first, level }, digest)));
+                let digest = self.digest(field.sculpts_on(chunk_rect(first, level, 1)));
+                found.push((nearest(rect, 0.0), Piece(Spot::Chunk { first, level }, digest)));
             }
         }
         for (decoration, own) in self.decorations.iter().enumerate() {
             let (size, reach) = (own.plot_size(), (own.distance * view.detail.min(1.0)).min(view.reach));
             let plot = |point: DVec2| (point / size).floor().as_ivec2();
-            let around =
-                |(eye, _): &(DVec2, f64)| Patch { first: plot(eye - reach), last: plot(eye + reach) }.points(1);
+            let around = |(eye, _): &(DVec2, f64)| Rect { first: plot(eye - reach), last: plot(eye + reach) }.points(1);
             for at in rustc_hash::FxHashSet::from_iter(eyes.iter().flat_map(around)) {
-                let patch =
-                    field.patch_under(at.as_dvec2() * size, (at.as_dvec2() + 1.0) * size).clipped(field.whole());
-                let Some(patch) = patch.filter(|&patch| nearest(patch, 1.0) <= reach) else { continue };
-                let digest = self.digest(field.sculpts_on(patch)) ^ own.digest;
-                found.push((nearest(patch, 0.0), Piece(Spot::Plot { decoration, at }, digest)));
+                let rect = field.rect_under(at.as_dvec2() * size, (at.as_dvec2() + 1.0) * size).clipped(field.whole());
+                let Some(rect) = rect.filter(|&rect| nearest(rect, 1.0) <= reach) else { continue };
+                let digest = self.digest(field.sculpts_on(rect)) ^ own.digest;
+                found.push((nearest(rect, 0.0), Piece(Spot::Plot { decoration, at }, digest)));
             }
         }
         found.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -132,7 +130,7 @@ impl Land {
 
     fn chunk(&self, first: IVec2, level: u32, origin: DVec3) -> Skin {
         const SIDE: u32 = CHUNK_CELLS as u32 + 1;
-        let (points, stride) = (self.field.heights(chunk_patch(first, level, 1), 1 << level), SIDE as usize + 2);
+        let (points, stride) = (self.field.heights(chunk_rect(first, level, 1), 1 << level), SIDE as usize + 2);
         let mut skin = Skin { triangles: indices(IVec2::splat(CHUNK_CELLS)).collect(), ..Skin::default() };
         for at in (1..=SIDE as usize).flat_map(|row| row * stride + 1..(row + 1) * stride - 1) {
             let across = (points[at + stride] - points[at - stride]).cross(points[at + 1] - points[at - 1]);

@@ -25,8 +25,8 @@ impl Ring {
         let (from, to) = (a.min(b).max_element().max(self.radii[0]), a.max(b).min_element().min(self.radii[1]));
         let ground = |step: usize| {
             let radius = from * libm::pow(to / from, step as f64 / (RING_ROWS * CANDIDATES - 1) as f64);
-            let first = field.patch_under(self.centre.xz() + direction * radius + field.cell / 2.0, DVec2::ZERO).first;
-            field.heights(super::Patch { first, last: first }, 1)[0] - self.centre
+            let first = field.rect_under(self.centre.xz() + direction * radius + field.cell / 2.0, DVec2::ZERO).first;
+            field.heights(super::Rect { first, last: first }, 1)[0] - self.centre
         };
         let elevation = |point: &DVec3| point.y / point.xz().length();
         let highest = |row: usize| {

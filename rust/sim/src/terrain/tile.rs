@@ -1,7 +1,7 @@
 //! A terrain as collision shapes. Each holds only what its own heights need, so an edit changes and sends few of them.
 
 use super::field::indices;
-use super::{Field, Patch, Relief};
+use super::{Field, Rect, Relief};
 use crate::collision::{Bounds, Mesh};
 use crate::level::LevelError;
 use glam::{DVec3, IVec2};
@@ -13,31 +13,32 @@ const TILE_CELLS: i32 = 128;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tile {
     pub field: Field,
-    pub patch: Patch,
+    /// The part of the field that it covers.
+    pub patch: Rect,
 }
 
 impl Field {
-    /// It gives the same heights within `patch`.
-    fn cropped(&self, patch: Patch) -> Field {
+    /// It gives the same heights within `rect`.
+    fn cropped(&self, rect: Rect) -> Field {
         let (relief, bands) = (self.relief.clone(), self.bands.clone());
-        Field { relief, bands, sculpts: self.sculpts_on(patch).copied().collect(), ..*self }
+        Field { relief, bands, sculpts: self.sculpts_on(rect).copied().collect(), ..*self }
     }
 
     /// They still share the whole of any image.
     pub fn tiles(&self) -> impl Iterator<Item = Tile> {
-        let part = |first: IVec2, cells: IVec2| Patch { first, last: (first + cells).min(self.cells) };
+        let part = |first: IVec2, cells: IVec2| Rect { first, last: (first + cells).min(self.cells) };
         (0..self.cells.y).step_by(TILE_CELLS as usize).flat_map(move |z| {
             let row = self.cropped(part(IVec2::new(0, z), self.cells.with_y(TILE_CELLS)));
             (0..self.cells.x).step_by(TILE_CELLS as usize).map(move |x| {
-                let patch = part(IVec2::new(x, z), IVec2::splat(TILE_CELLS));
-                Tile { field: row.cropped(patch), patch }
+                let rect = part(IVec2::new(x, z), IVec2::splat(TILE_CELLS));
+                Tile { field: row.cropped(rect), patch: rect }
             })
         })
     }
 
     /// `heights` are [`Field::height_range`].
-    pub(crate) fn bounds(&self, patch: Patch, heights: [f64; 2]) -> Bounds {
-        let (min, max) = (self.position(patch.first), self.position(patch.last));
+    pub(crate) fn bounds(&self, rect: Rect, heights: [f64; 2]) -> Bounds {
+        let (min, max) = (self.position(rect.first), self.position(rect.last));
         Bounds { min: DVec3::new(min.x, heights[0], min.y), max: DVec3::new(max.x, heights[1], max.y) }
     }
 }
