@@ -9,54 +9,67 @@ use surefoot_session::maps::{MapDone, MapJob};
 /// How often the file is looked at, and a failed write is tried again.
 const INTERVAL: Duration = Duration::from_millis(200);
 
-/// Or a channel to close once the file has been looked at.
-type Request = Result<MapJob, Sender<()>>;
+enum Request {
+    Job(MapJob),
+    /// The channel is closed once the jobs before it are done and the file has been looked at.
+    CatchUp(Sender<()>),
+}
 
 /// Dropping it waits until the jobs that it has are done.
 pub struct Keeper {
-    jobs: Option<Sender<Request>>,
+    requests: Option<Sender<Request>>,
     results: Receiver<MapDone>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Keeper {
     pub fn start(open: impl FnOnce() -> History + Send + 'static) -> Self {
-        let ((jobs, queue), (reports, results)) = (channel::<Request>(), channel());
+        let ((requests, queue), (reports, results)) = (channel(), channel());
         let thread = std::thread::spawn(move || {
             let (mut history, mut first) = (open(), Err(RecvTimeoutError::Timeout));
             while !matches!(first, Err(RecvTimeoutError::Disconnected)) {
                 // All that has come during one write goes into the next.
-                let mut waiting = Vec::new();
-                let requests = first.into_iter().chain(queue.try_iter());
-                let jobs = requests.filter_map(|request: Request| request.map_err(|it| waiting.push(it)).ok());
+                let (mut jobs, mut waiting) = (Vec::new(), Vec::new());
+                for request in first.into_iter().chain(queue.try_iter()) {
+                    match request {
+                        Request::Job(job) => jobs.push(job),
+                        Request::CatchUp(channel) => waiting.push(channel),
+                    }
+                }
                 history.run(jobs).into_iter().for_each(|done| _ = reports.send(done));
                 drop(waiting);
                 first = queue.recv_timeout(INTERVAL);
             }
             history.run([]);
         });
-        Self { jobs: Some(jobs), results, thread: Some(thread) }
+        Self { requests: Some(requests), results, thread: Some(thread) }
     }
 
     pub fn send(&self, job: MapJob) {
-        self.jobs.iter().zip([job]).for_each(|(jobs, job)| _ = jobs.send(Ok(job)));
+        self.request(Request::Job(job));
     }
 
     /// Waits until it has done its jobs and looked at the file.
     pub fn catch_up(&self) {
         let (waiting, closed) = channel();
-        self.jobs.iter().zip([waiting]).for_each(|(jobs, waiting)| _ = jobs.send(Err(waiting)));
+        self.request(Request::CatchUp(waiting));
         _ = closed.recv();
     }
 
     pub fn poll(&self) -> Option<MapDone> {
         self.results.try_recv().ok()
     }
+
+    fn request(&self, request: Request) {
+        if let Some(requests) = &self.requests {
+            _ = requests.send(request);
+        }
+    }
 }
 
 impl Drop for Keeper {
     fn drop(&mut self) {
-        self.jobs = None;
+        self.requests = None;
         self.thread.take().map(JoinHandle::join);
     }
 }
