@@ -1,19 +1,18 @@
 //! Runs a session's avatar [`Job`]s on a disk, and keeps its [`maps`] there. Every call may block, so keep it off the tick.
 
+mod check;
 mod folder;
 mod import;
-mod limits;
+pub mod limits;
 pub mod maps;
 mod model;
 mod pack;
-
-pub use limits::*;
 
 use folder::{Folder, Partial};
 use model::Model;
 use std::collections::BTreeMap;
 use std::path::Path;
-use surefoot_session::avatars::{Closure, Done, Job, Shelf, Ticket};
+use surefoot_session::avatars::{Closure, Done, Job, Member, Shelf, Ticket};
 
 pub struct Store {
     /// By [`Shelf`].
@@ -34,17 +33,13 @@ impl Store {
 
     pub fn run(&mut self, job: Job, mut report: impl FnMut(Done)) {
         let done = match job {
-            Job::Open(shelf) => Done::Opened(shelf, self.folders[shelf as usize].open()),
+            Job::Open(shelf) => Done::Opened(shelf, self.folder(shelf).open()),
             Job::Import { ticket, path, limit } => {
                 let kept = |member| report(Done::Kept(Shelf::Cache, member));
-                Done::Imported(
-                    ticket,
-                    import::import(Path::new(&path), limit, &self.folders[Shelf::Cache as usize], kept),
-                )
+                Done::Imported(ticket, import::import(Path::new(&path), limit, self.folder(Shelf::Cache), kept))
             }
             Job::Read { shelf, digest, first, offset, length, to } => {
-                let bytes = folder::read(&self.folders[shelf as usize].path(&digest), offset, length as u64)
-                    .unwrap_or_default();
+                let bytes = folder::read(&self.folder(shelf).path(&digest), offset, length as u64).unwrap_or_default();
                 Done::Read { to, digest, first, bytes }
             }
             Job::Write { shelf, ticket, pieces } => Done::Step(
@@ -56,8 +51,7 @@ impl Store {
                 }),
             ),
             Job::Finish { shelf, ticket, member } => {
-                let kept =
-                    self.partial(shelf, ticket).and_then(|partial| self.folders[shelf as usize].keep(partial, &member));
+                let kept = self.partial(shelf, ticket).and_then(|partial| self.folder(shelf).keep(partial, &member));
                 Done::Step(ticket, kept.map(|()| report(Done::Kept(shelf, member))))
             }
             Job::Copy { ticket, member } => {
@@ -68,7 +62,7 @@ impl Store {
                 Done::Step(ticket, kept.map(|()| report(Done::Kept(Shelf::Store, member))))
             }
             Job::Check { shelf, ticket, closure } => {
-                let folder = &self.folders[shelf as usize];
+                let folder = self.folder(shelf);
                 closure
                     .0
                     .iter()
@@ -78,7 +72,7 @@ impl Store {
             }
             Job::Abandon(ticket) => return drop(self.partials.remove(&ticket)),
             Job::Remove(shelf, digests) => {
-                return digests.iter().for_each(|digest| self.folders[shelf as usize].remove(digest));
+                return digests.iter().for_each(|digest| self.folder(shelf).remove(digest));
             }
         };
         report(done);
@@ -89,8 +83,12 @@ impl Store {
         pack::pack(self.model(shelf, closure)?)
     }
 
+    fn folder(&self, shelf: Shelf) -> &Folder {
+        &self.folders[shelf as usize]
+    }
+
     fn model(&self, shelf: Shelf, closure: &Closure) -> Result<Model, String> {
-        let path = |member: &surefoot_session::avatars::Member| self.folders[shelf as usize].path(&member.digest);
+        let path = |member: &Member| self.folder(shelf).path(&member.digest);
         let (model, others) = closure.0.split_first().ok_or("it has no files")?;
         let find = |uri: &str| {
             others
@@ -103,6 +101,6 @@ impl Store {
     }
 
     fn partial(&mut self, shelf: Shelf, ticket: Ticket) -> Result<Partial, String> {
-        self.partials.remove(&ticket).map_or_else(|| self.folders[shelf as usize].begin().map_err(disk), Ok)
+        self.partials.remove(&ticket).map_or_else(|| self.folder(shelf).begin().map_err(disk), Ok)
     }
 }

@@ -1,6 +1,6 @@
 //! A glTF model that has been checked, with its bulk left on the disk.
 
-use crate::limits::{MAX_JSON_BYTES, within};
+use crate::limits::{MAX_ITEMS, MAX_JSON_BYTES, within};
 use crate::{disk, folder};
 use base64::Engine;
 use gltf::json::Root;
@@ -128,11 +128,8 @@ impl Model {
             }
             None => Blob::of(find(&uri)?),
         };
-        within("buffers", root.buffers.len(), crate::MAX_ITEMS).and(within(
-            "images",
-            root.images.len(),
-            crate::MAX_ITEMS,
-        ))?;
+        within("buffers", root.buffers.len(), MAX_ITEMS)?;
+        within("images", root.images.len(), MAX_ITEMS)?;
         let buffers = root.buffers.iter_mut().map(|buffer| {
             let whole = buffer
                 .uri
