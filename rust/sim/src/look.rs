@@ -1,6 +1,6 @@
 //! How a world is drawn. Nothing in the simulation reads it.
 
-use surefoot_prefs::{Declaration, Flags, Group, Value, choices, nearest, preferences};
+use surefoot_prefs::{Declaration, Flags, Group, Value, choices, did_you_mean, preferences};
 
 choices! {
     pub enum Tonemap {
@@ -86,12 +86,8 @@ impl Look {
     pub fn named(slug: &str) -> Result<Vec<(String, Option<Value>)>, String> {
         let slugs = LOOKS.map(|(slug, _)| slug);
         let Some((_, values)) = LOOKS.iter().find(|(known, _)| known.eq_ignore_ascii_case(slug)) else {
-            let hint = nearest(slug, slugs.into_iter()).map(|nearest| format!("; did you mean {nearest}?"));
-            return Err(format!(
-                "there is no look \"{slug}\"{}\nThe looks are: {}",
-                hint.unwrap_or_default(),
-                slugs.join(", ")
-            ));
+            let hint = did_you_mean(slug, slugs.into_iter());
+            return Err(format!("there is no look \"{slug}\"{hint}\nThe looks are: {}", slugs.join(", ")));
         };
         let value = |field: &Declaration| {
             let (_, text) = values.iter().find(|(leaf, _)| *leaf == field.leaf())?;

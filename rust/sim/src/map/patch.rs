@@ -3,7 +3,7 @@
 use super::format::TEXT_FIELDS;
 use super::syntax::{self, Brackets, Group, quote};
 use super::{Change, Entries, Entry, Location, Map, MapError, Section};
-use surefoot_prefs::nearest;
+use surefoot_prefs::did_you_mean;
 
 /// Deeper than any field of the format.
 const MAX_PATH_DEPTH: usize = 4;
@@ -17,10 +17,6 @@ struct Target<'a> {
     index: Option<usize>,
     name: &'a str,
     fields: Vec<&'a str>,
-}
-
-fn hint<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> String {
-    nearest(typed, names).map(|nearest| format!("; did you mean {nearest}?")).unwrap_or_default()
 }
 
 impl Entries {
@@ -53,7 +49,7 @@ impl Entries {
 
     fn missing(&self, target: &Target) -> String {
         let names = self.of(target.section).iter().map(|entry| &*entry.name);
-        format!("the map has no such entry{}", hint(target.name, names.filter(|name| !name.is_empty())))
+        format!("the map has no such entry{}", did_you_mean(target.name, names.filter(|name| !name.is_empty())))
     }
 
     /// The RON at a path. For a whole section, that is how many entries it has.
