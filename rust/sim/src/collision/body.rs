@@ -17,7 +17,6 @@ enum Geometry {
     Mesh(Arc<Mesh>),
     /// A box that stays upright.
     Block(Block),
-
     /// A sphere or capsule that its transform leaves round.
     Rod {
         half_spine: f64,
@@ -104,13 +103,9 @@ impl Body {
             collider.water().is_some() || collider.prop().is_some_and(|it| it.simulator == Simulator::Client);
         let layers = if is_passable { 0 } else { collider.layers };
         let loose = collider.prop().and_then(|_| collider.shape.bulk()).map(|(bounds, _)| {
-            let scale = DAffine3::from_mat3(Pose::of(&collider.transform).affine().matrix3.transpose() * matrix);
-            let Bounds { min, max } = bounds.transformed(&scale);
-            Box::new(Loose {
-                scale: Placement::new(scale),
-                radius: min.abs().max(max.abs()).length() as f32,
-                pose: None,
-            })
+            let scale = DAffine3::from_mat3(Pose::remainder_of(&collider.transform));
+            let radius = bounds.transformed(&scale).reach() as f32;
+            Box::new(Loose { scale: Placement::new(scale), radius, pose: None })
         });
         let body = Self { collider, layers, loose, geometry, placement, mirrored, leaf: None, last_move: None };
         Self { leaf: body.bounds().map(|bounds| bounds.to_aabb().loosened(LEAF_PADDING)), ..body }
@@ -154,7 +149,7 @@ impl Body {
             Geometry::HalfSpace { .. } => return None,
         };
         let Motion::Track(track) = &self.collider.motion else { return Some(at_rest) };
-        let arm = at_rest.min.abs().max(at_rest.max.abs()).length();
+        let arm = at_rest.reach();
         let spans = track.poses.windows(2).map(|poses| {
             let (from, to) = (poses[0].rotation.as_dquat(), poses[1].rotation.as_dquat());
             // No point swings further between two poses than twice the arm times the quaternions' distance.

@@ -38,6 +38,11 @@ impl Bounds {
         (self.min + self.max) * 0.5
     }
 
+    /// How far its farthest corner is from the origin.
+    pub(crate) fn reach(&self) -> f64 {
+        self.min.abs().max(self.max.abs()).length()
+    }
+
     /// The shortest vector from `other` to this box, which is zero where they meet.
     #[inline]
     pub fn offset_from(&self, other: &Bounds) -> DVec3 {

@@ -1,15 +1,17 @@
 //! The description of a place's collision. Scenes, maps and models all become this, and it is what a server sends.
 
+mod pose;
 mod prop;
 mod shape;
 mod surface;
 mod track;
 
-pub use prop::{MAX_PROPS, Prop, RoundedPose, Simulator};
+pub use pose::{Pose, RoundedPose};
+pub use prop::{MAX_PROPS, Prop, Simulator};
 pub(crate) use shape::in_range;
 pub use shape::{MAX_CONVEX_POINTS, MAX_TRIANGLES, Shape, ShapeId, SharedShape};
 pub use surface::{MAX_SURFACES, Surface, TagId};
-pub use track::{MAX_TRACK_POSES, Pose, Track};
+pub use track::{MAX_TRACK_POSES, Track};
 
 use crate::water::{Water, WaterError};
 use glam::DAffine3;

@@ -1,16 +1,10 @@
-use super::{LevelError, shape::in_range, within};
-use glam::{DAffine3, Quat, Vec3};
+use super::{LevelError, Pose, shape::in_range, within};
+use glam::DAffine3;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 /// The most poses in a track: over half an hour at 60 a second.
 pub const MAX_TRACK_POSES: usize = 1 << 17;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Pose {
-    pub position: Vec3,
-    pub rotation: Quat,
-}
 
 /// A platform's looping motion.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -195,7 +195,7 @@ impl Solver {
             let body = &self.world.bodies[live.handle];
             // The server's props come to a client's without an edit, so those are looked for now and then.
             let is_due = self.simulator == Simulator::Client && (tick.0 + u64::from(live.number)).is_multiple_of(8);
-            let radius = live.bounds.min.abs().max(live.bounds.max.abs()).length() + 4.0 * gravity * seconds * seconds;
+            let radius = live.bounds.reach() + 4.0 * gravity * seconds * seconds;
             let reach = Bounds::from(body.translation().as_dvec3())
                 .swept(body.linvel().as_dvec3() * 2.0 * seconds)
                 .grown(DVec3::splat(radius + 0.1));

@@ -17,7 +17,7 @@ pub(super) fn to_rapier(pose: &Pose) -> rapier3d::prelude::Pose {
 
 /// In the axes of the collider's [`Pose`]: one part for each surface.
 fn parts(collider: &Collider) -> Vec<(ColliderBuilder, u8)> {
-    let matrix = Pose::of(&collider.transform).affine().matrix3.transpose() * collider.transform.matrix3;
+    let matrix = Pose::remainder_of(&collider.transform);
     let scale = DVec3::new(matrix.x_axis.x, matrix.y_axis.y, matrix.z_axis.z);
     let is_square = matrix.abs_diff_eq(DMat3::from_diagonal(scale), 1.0e-5 * scale.abs().max_element());
     let (scale, round) = (scale.abs().as_vec3(), uniform_scale(matrix).map(|scale| scale as f32));
