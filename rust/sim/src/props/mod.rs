@@ -95,7 +95,8 @@ impl Solver {
             let prop = place.collider(id).and_then(|it| it.prop()).filter(|it| it.simulator == self.simulator);
             if let Some(prop) = prop {
                 self.add(place, id, prop, old);
-            } else if !self.props.is_empty() {
+            } else if !self.world.bodies.is_empty() {
+                // Scenery is followed even while there is no prop, since a later edit of these may add one.
                 self.scenery.follow(&mut self.world, place, id);
                 let is_water = place.collider(id).is_some_and(|it| it.water().is_some());
                 place.near_collider(id, |near| {
@@ -295,5 +296,33 @@ impl Live {
         {
             body.wake_up(true);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::level::{Collider, Edit, Motion, Shape};
+
+    #[test]
+    fn a_floor_that_is_removed_between_one_prop_and_the_next_holds_nothing() {
+        let cube = |id, y| {
+            let shape = Shape::Box { size: Vec3::ONE }.share().unwrap();
+            Collider::new(ColliderId(id), shape, DAffine3::from_translation(DVec3::Y * y))
+        };
+        let prop = |id| Edit::Put(Collider { motion: Motion::Loose(Prop::default()), ..cube(id, 1.0) });
+        let (mut place, mut solver) = (Place::default(), Solver::new(Simulator::Server));
+        let rules = Rules::new(Default::default(), 60);
+        let first = vec![prop(1), Edit::Put(cube(2, 0.0))];
+        let second = vec![Edit::Remove(ColliderId(1)), Edit::Remove(ColliderId(2)), prop(3)];
+        for (edits, start) in [(first, 1), (second, 31)] {
+            assert_eq!(place.apply(edits.into_iter(), Tick(start)), []);
+            let edited = place.take_edited();
+            solver.follow(&place, &edited);
+            for tick in start..start + 30 {
+                solver.step(&mut place, Tick(tick), &rules, &FloatRules::default());
+            }
+        }
+        assert!(solver.props[&ColliderId(3)].poses[1].position.y < 0.0);
     }
 }
