@@ -324,10 +324,29 @@ pub fn rewrite(text: &str, changes: &[Change], revision: Option<u64>) -> Option<
         map.set(section.name(), value);
     }
     match revision.map(|number| number.to_string()) {
+        Some(_) if map.items.is_empty() => return None,
         Some(number) if map.get("revision").is_none() => map.splice(1..1, [("revision", number)].into_iter()),
         Some(number) => map.set("revision", Some(number)),
         None => {}
     }
     let start = offset(text, root);
     Some(format!("{}{map}{}", &text[..start], &text[start + root.len()..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_that_is_replaced_and_put_back_is_written_as_it_was() {
+        let [ice, mud] = ["ice", "mud"].map(|name| format!("Map(version: 1, materials: {{\"{name}\": ()}})"));
+        let [before, after] = [&ice, &mud].map(|text| Entries::parse(text).unwrap().0);
+        let there_and_back = [before.changes_to(&after), after.changes_to(&before)].concat();
+        assert_eq!(rewrite(&ice, &there_and_back, None), Some(ice));
+    }
+
+    #[test]
+    fn a_file_with_no_fields_takes_no_revision() {
+        assert_eq!(rewrite("()", &[], Some(2)), None);
+    }
 }

@@ -133,7 +133,7 @@ impl<'a> Group<'a> {
         let mut at = range.start;
         for (item, (key, value)) in self.items[range.clone()].iter_mut().zip(&mut new) {
             if item.key != key {
-                item.label = label(key).into();
+                (item.key, item.label) = (key.into(), label(key).into());
             }
             (item.value, at) = (value.into(), at + 1);
         }
