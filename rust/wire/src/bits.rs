@@ -4,20 +4,23 @@ use crate::WireError;
 use bitstream_io::{BitRead, BitWrite, LittleEndian};
 
 /// Packs numbers into bytes, lowest bit first.
-pub struct BitWriter(bitstream_io::BitWriter<Vec<u8>, LittleEndian>, u32);
+pub struct BitWriter {
+    stream: bitstream_io::BitWriter<Vec<u8>, LittleEndian>,
+    position: u32,
+}
 
 impl BitWriter {
     /// Writes after whatever `bytes` holds.
     pub fn after(bytes: Vec<u8>) -> Self {
-        Self(bitstream_io::BitWriter::new(bytes), 0)
+        Self { stream: bitstream_io::BitWriter::new(bytes), position: 0 }
     }
 
     /// Writes the low `count` bits of `value`; `count` is at most 64.
     #[inline]
     pub fn bits(&mut self, count: u32, value: u64) {
         if count > 0 {
-            self.1 += count;
-            self.0.write_var(count, value & (u64::MAX >> (64 - count))).expect("the value is masked to fit");
+            self.position += count;
+            self.stream.write_var(count, value & (u64::MAX >> (64 - count))).expect("the value is masked to fit");
         }
     }
 
@@ -54,37 +57,40 @@ impl BitWriter {
     }
 
     pub fn written_bits(&self) -> u32 {
-        self.1
+        self.position
     }
 
     pub fn finish(mut self) -> Vec<u8> {
-        self.0.byte_align().expect("a vector takes any write");
-        self.0.into_writer()
+        self.stream.byte_align().expect("a vector takes any write");
+        self.stream.into_writer()
     }
 }
 
 /// Reads what [`BitWriter`] wrote.
-pub struct BitReader<'a>(bitstream_io::BitReader<&'a [u8], LittleEndian>, u32);
+pub struct BitReader<'a> {
+    stream: bitstream_io::BitReader<&'a [u8], LittleEndian>,
+    position: u32,
+}
 
 impl<'a> BitReader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self(bitstream_io::BitReader::new(bytes), 0)
+        Self { stream: bitstream_io::BitReader::new(bytes), position: 0 }
     }
 
     pub fn read_bits(&self) -> u32 {
-        self.1
+        self.position
     }
 
     #[inline]
     pub fn bits(&mut self, count: u32) -> Result<u64, WireError> {
-        self.1 += count;
-        self.0.read_var(count).map_err(|_| WireError::Truncated)
+        self.position += count;
+        self.stream.read_var(count).map_err(|_| WireError::Truncated)
     }
 
     #[inline]
     pub fn flag(&mut self) -> Result<bool, WireError> {
-        self.1 += 1;
-        self.0.read_bit().map_err(|_| WireError::Truncated)
+        self.position += 1;
+        self.stream.read_bit().map_err(|_| WireError::Truncated)
     }
 
     #[inline]

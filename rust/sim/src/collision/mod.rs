@@ -25,5 +25,6 @@ pub use nearby::{Candidates, Nearby, Surroundings};
 pub use overlap::{Overlap, Overlaps};
 pub use place::Place;
 pub use primitive::{Capsule, Obstacle, Source};
-pub use sweep::{Hit, PARALLEL};
+pub use sweep::Hit;
+pub(crate) use sweep::PARALLEL;
 pub use volume::{Solid, Volume};

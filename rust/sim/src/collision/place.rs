@@ -31,8 +31,9 @@ pub struct Place {
     shapes: FxHashMap<ShapeId, (SharedShape, usize)>,
     pub(super) water: WaterField,
     props: BTreeSet<ColliderId>,
-    /// Sums of the digests of its water, and of its props.
-    digests: (u64, u64),
+    /// Each is the exclusive or of those colliders' digests.
+    water_digest: u64,
+    prop_digest: u64,
     edited: Vec<ColliderId>,
 }
 
@@ -133,18 +134,18 @@ impl Place {
 
     /// Counts a collider in, or out again.
     fn tally(&mut self, collider: &Collider) {
-        self.digests.0 ^= collider.water().map_or(0, |_| collider.digest());
-        self.digests.1 ^= collider.prop().map_or(0, |_| collider.digest());
+        self.water_digest ^= collider.water().map_or(0, |_| collider.digest());
+        self.prop_digest ^= collider.prop().map_or(0, |_| collider.digest());
     }
 
     /// It changes whenever the water does.
     pub fn water_digest(&self) -> u64 {
-        self.digests.0
+        self.water_digest
     }
 
     /// It changes whenever a prop is added, edited or removed.
     pub fn prop_digest(&self) -> u64 {
-        self.digests.1
+        self.prop_digest
     }
 
     /// The colliders that have been put, moved or removed since the last call. Ids ascend.
@@ -254,8 +255,8 @@ impl Place {
         self.body(slot).leaf.map(Bounds::from)
     }
 
-    /// The collider as queries name it, if it moves.
-    pub fn moving_obstacle(&self, id: ColliderId) -> Option<Obstacle> {
+    /// What queries call a collider that is known to move.
+    pub(crate) fn moving_obstacle(&self, id: ColliderId) -> Option<Obstacle> {
         self.slots.get(&id).map(|&slot| Obstacle::Moving(slot))
     }
 

@@ -314,7 +314,6 @@ impl Query for Sweep {
     fn block(&mut self, block: &Block) {
         let ((start, half), motion) = (block.against(&self.capsule), block.to_local(self.motion));
         let end = start + motion * self.time;
-
         let (low, high) = (start.min(end), start.max(end));
         // From the box to the nearest corner of the path's own bounds. Most blocks fail here, without a division.
         let gap = (low - half).max(-half - high).max(DVec3::ZERO);

@@ -43,6 +43,8 @@ pub enum LevelError {
     OverLimit { what: &'static str, limit: usize },
     #[error("{0}")]
     Prop(&'static str),
+    #[error("a prop's mass must be from 0.00001 to a billion kg")]
+    Mass,
     #[error(transparent)]
     Water(#[from] WaterError),
 }

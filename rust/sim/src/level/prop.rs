@@ -45,7 +45,9 @@ impl Prop {
         {
             return Err(LevelError::Prop("a prop must measure from 5 mm to 1 km each way, and not be skewed"));
         }
-        let is_valid = (1.0e-5..=1.0e9).contains(&self.mass) && self.color.is_finite();
-        if is_valid { Ok(()) } else { Err(LevelError::Prop("a prop's mass must be from 0.00001 to a billion kg")) }
+        if !(1.0e-5..=1.0e9).contains(&self.mass) {
+            return Err(LevelError::Mass);
+        }
+        if self.color.is_finite() { Ok(()) } else { Err(LevelError::Prop("a prop's color must be finite")) }
     }
 }

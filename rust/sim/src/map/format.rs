@@ -2,7 +2,9 @@
 
 use super::syntax::options;
 use super::{Entry, MapError, ReadFile, Section, land, model};
-use crate::level::{Collider, ColliderId, Motion, Prop, Shape, SharedShape, Simulator, Surface, WORLD_EXTENT};
+use crate::level::{
+    Collider, ColliderId, LevelError, Motion, Prop, Shape, SharedShape, Simulator, Surface, WORLD_EXTENT,
+};
 use crate::look::Look;
 use crate::terrain::{Decoration, Land, Sculpt};
 use crate::water::{WaterError, WaterSpec};
@@ -250,7 +252,7 @@ fn brush(entry: &Entry, text: BrushText, prop: Option<Prop>, materials: &Materia
     };
     collider
         .validate()
-        .map_err(|cause| entry.at.error(if cause.to_string().contains("mass") { "mass" } else { "size" }, cause))?;
+        .map_err(|cause| entry.at.error(if cause == LevelError::Mass { "mass" } else { "size" }, cause))?;
     Ok(part(entry, Form::Brush { material: text.material, color }, vec![collider], &transform, seed))
 }
 

@@ -178,10 +178,9 @@ impl Solver {
     }
 
     pub fn send_home(&mut self, id: ColliderId) {
-        self.props
-            .get(&id)
-            .map(|live| Pose::of(&live.home))
-            .inspect(|&home| _ = self.change(id, PropChange::Teleport(home)));
+        if let Some(home) = self.props.get(&id).map(|live| Pose::of(&live.home)) {
+            self.change(id, PropChange::Teleport(home));
+        }
     }
 
     /// Moves the props by one tick, here and in `place`. Returns those that have fallen out of the world.
