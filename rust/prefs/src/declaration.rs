@@ -41,7 +41,7 @@ pub struct Declaration {
     /// The heading that lists show it under.
     pub section: String,
     pub default: Value,
-    /// Numbers are clamped to this.
+    /// Numbers are clamped to this. It must not be empty.
     pub range: Option<RangeInclusive<f64>>,
     /// If there are any, it is text that is one of these.
     pub choices: &'static [&'static str],
@@ -114,7 +114,7 @@ pub trait Group: Default {
 /// Declares a struct whose fields are preferences. Each field's doc comment is its help text, and a
 /// heading applies until the next. A name may be followed by `/ "alias"`.
 ///
-/// ```
+/// ```ignore
 /// surefoot_prefs::preferences! {
 ///     pub struct Weather {
 ///         "Sky" =>

@@ -3,6 +3,7 @@
 /// The longest text that one call reads.
 pub const MAX_LINE_BYTES: usize = 4096;
 
+/// Why console text cannot be split into statements.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SyntaxError {
     #[error("a quote is never closed")]

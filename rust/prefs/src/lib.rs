@@ -1,4 +1,8 @@
 //! Preferences: declared once, kept in a [`Registry`], and changed by lines of console text.
+//!
+//! Start with [`preferences!`], which declares a plain struct. [`Registry::with`] adds its fields, [`Registry::set`]
+//! changes one by name, and [`Registry::read`] gives the struct back. [`statements`] splits console text into words, and
+//! [`Saved`] is the file of what a person has changed. Nothing here touches a disk.
 
 mod declaration;
 mod grammar;

@@ -55,6 +55,7 @@ pub enum Access {
     Trusted,
 }
 
+/// Why a preference was not found or not changed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum PrefError {
     #[error("there is no \"{name}\"{}", .nearest.as_ref().map(|name| format!("; did you mean {name}?")).unwrap_or_default())]
@@ -158,6 +159,7 @@ impl Registry {
         self.by_lowercase_name.get(&name.to_lowercase()).map(|&index| self.entries[index].value())
     }
 
+    /// A group's struct, with the values that hold now.
     pub fn read<G: Group>(&self) -> G {
         G::read(|name| self.get(name))
     }
@@ -172,6 +174,7 @@ impl Registry {
         std::mem::take(&mut self.changed).into_iter().map(|index| &self.entries[index])
     }
 
+    /// Gives one layer a value, converted and clamped as declared, if `access` allows that.
     pub fn set(&mut self, name: &str, value: Value, layer: Layer, access: Access) -> Result<Change<'_>, PrefError> {
         let index = self.index(name)?;
         let declaration = &self.entries[index].declaration;

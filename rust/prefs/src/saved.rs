@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 /// The newest version of the format that this release reads.
 pub const SAVED_VERSION: u32 = 1;
+/// The most that a caller should read of the file.
 pub const MAX_SAVED_BYTES: usize = 4 << 20;
 
 /// A value as the file holds it.
@@ -39,6 +40,7 @@ pub struct SavedEdit {
     pub value: Option<Value>,
 }
 
+/// Why the file cannot be read.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SavedError {
     #[error("it is version {0}, from a newer Surefoot")]
@@ -49,7 +51,7 @@ pub enum SavedError {
 
 type Entries = BTreeMap<String, Plain>;
 
-/// Entries stay whether or not this game knows their names.
+/// The file of what a person has changed. Entries stay whether or not this game knows their names.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Saved {

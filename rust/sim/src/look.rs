@@ -3,6 +3,7 @@
 use surefoot_prefs::{Declaration, Flags, Group, Value, choices, did_you_mean, preferences};
 
 choices! {
+    /// The curve from light to the screen.
     pub enum Tonemap {
         /// Whatever the game's environment does.
         Godot = "godot",
@@ -16,6 +17,7 @@ choices! {
 }
 
 choices! {
+    /// How lights fade with distance.
     pub enum Falloff {
         /// Each light's own attenuation.
         Godot = "godot",
@@ -26,6 +28,7 @@ choices! {
 }
 
 preferences! {
+    /// The preferences that say how a world is drawn.
     pub struct Look {
         "Look" =>
         /// What the light is multiplied by before the curve.

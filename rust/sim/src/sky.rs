@@ -4,6 +4,7 @@ use glam::{DMat3, DVec3, Vec3, vec3};
 use surefoot_prefs::preferences;
 
 preferences! {
+    /// The preferences from which the hour follows.
     pub struct Day {
         "Sky" =>
         /// The hour that a SurefootSky starts at. Changing it goes there at once.
@@ -28,7 +29,7 @@ impl Day {
     }
 }
 
-/// Directions point at the sky, with +x east and +z south. Colours are linear.
+/// The sky at one hour. Directions point at it, with +x east and +z south. Colours are linear.
 pub struct Daylight {
     /// From the stars' axes, in which the sun is at +y.
     pub turn: DMat3,

@@ -1,4 +1,7 @@
-//! Runs a session's avatar [`Job`]s on a disk, and keeps its [`maps`] there. Every call may block, so keep it off the tick.
+//! A session's files on a disk. Every call may block, so keep it off the tick.
+//!
+//! For avatars, start with [`Store::run`], which does a session's [`Job`]s and holds each model to the [`limits`]. For a
+//! map, start with [`maps::Keeper`], which keeps its file and its versions on a thread.
 
 mod check;
 mod folder;
@@ -14,6 +17,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use surefoot_session::avatars::{Closure, Done, Job, Member, Shelf, Ticket};
 
+/// The avatars on one disk: those that a server keeps, and those that a player has cached.
 pub struct Store {
     /// By [`Shelf`].
     folders: [Folder; 2],
@@ -31,6 +35,7 @@ impl Store {
         Self { folders: ["store-1", "cache-1"].map(|name| Folder(root.join(name))), partials: BTreeMap::new() }
     }
 
+    /// Does one job. `report` hears all that comes of it, which may be nothing.
     pub fn run(&mut self, job: Job, mut report: impl FnMut(Done)) {
         let done = match job {
             Job::Open(shelf) => Done::Opened(shelf, self.folder(shelf).open()),

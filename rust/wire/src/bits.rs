@@ -56,6 +56,7 @@ impl BitWriter {
         }
     }
 
+    /// Not counting the bytes that it began after.
     pub fn written_bits(&self) -> u32 {
         self.position
     }
@@ -77,6 +78,7 @@ impl<'a> BitReader<'a> {
         Self { stream: bitstream_io::BitReader::new(bytes), position: 0 }
     }
 
+    /// How many bits it has read so far.
     pub fn read_bits(&self) -> u32 {
         self.position
     }

@@ -6,7 +6,7 @@ use crate::{
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// What the reader has.
+/// The tables that the reader has, from which a [`Delta`] is worked out.
 #[derive(Clone, Copy)]
 pub struct Basis<'a> {
     pub baseline: &'a Table,
@@ -127,6 +127,7 @@ fn read_list(reader: &mut BitReader) -> Result<Vec<u32>, WireError> {
 }
 
 impl<'a> Delta<'a> {
+    /// Compares `table` with the baseline. The changed rows are encoded into `cache`, where `write` finds them.
     pub fn new(table: &'a Table, basis: Basis<'a>, section: &Section, cache: &mut DeltaCache) -> Self {
         let mut delta = Self { table, basis, gone: Vec::new(), entries: Vec::new(), is_whole: true };
         if table.is(basis.baseline) {
@@ -151,7 +152,7 @@ impl<'a> Delta<'a> {
         self.entries.iter().filter(|entry| entry.old.is_none()).map(|entry| entry.id)
     }
 
-    /// At least what it takes as it stands, unless that is the one bit of an unchanged table.
+    /// An upper bound on its size as it stands, or 0 for an unchanged table, which takes one bit.
     pub fn bits(&self) -> u32 {
         if self.gone.is_empty() && self.runs().next().is_none() { 0 } else { self.overhead_bits() + self.row_bits() }
     }

@@ -1,8 +1,11 @@
-//! What crosses the network, knowing nothing of what it means.
+//! What crosses the network, knowing nothing of what it means. It opens no socket: bytes go in and come out.
 //!
-//! A snapshot is a list of sections, each a [`Table`] of rows of numbers, bit-packed as a delta against one that
-//! the reader has. Peers swap a [`Schema`] once, so either may have fields and sections that the other lacks.
-//! Everything else is a message in a reliable, paced stream.
+//! A snapshot is a list of sections, each a [`Table`] of rows of numbers, bit-packed as a delta against one that the
+//! reader has. Start by describing the rows as a [`Section`]. [`Delta::new`] and [`Delta::write`] then send a table, and
+//! [`Delta::read`] receives it. Peers swap a [`Schema`] once, and through a [`Projection`] either may have fields and
+//! sections that the other lacks.
+//!
+//! Everything else is a [`message`], which goes from a [`StreamSender`] to a [`StreamReceiver`].
 
 mod bits;
 mod delta;

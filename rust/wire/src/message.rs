@@ -6,6 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 /// The largest message: a mesh of some ten million triangles.
 pub const MAX_MESSAGE_BYTES: usize = 256 << 20;
 
+/// The bytes of a message, for [`decode`].
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
     bincode::serde::encode_to_vec(message, bincode::config::standard()).expect("our messages are plain data")
 }

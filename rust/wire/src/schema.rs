@@ -31,6 +31,7 @@ impl Coding {
     }
 }
 
+/// One column of a [`Section`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Field {
     pub name: String,
@@ -39,6 +40,7 @@ pub struct Field {
     pub default: u64,
 }
 
+/// The name and the columns of one [`Table`](crate::Table).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Section {
     pub name: String,

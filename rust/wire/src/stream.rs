@@ -13,6 +13,7 @@ const ACKNOWLEDGE_EVERY_BYTES: u64 = WINDOW_BYTES / 8;
 const MAX_BACKLOG_BYTES: usize = 2 * MAX_MESSAGE_BYTES;
 const LENGTH_BYTES: usize = size_of::<u32>();
 
+/// Cuts messages into chunks, and holds those back until the receiver has acknowledged enough.
 #[derive(Debug, Default)]
 pub struct StreamSender {
     backlog: VecDeque<u8>,
@@ -48,6 +49,7 @@ impl StreamSender {
     }
 }
 
+/// Joins a [`StreamSender`]'s chunks into messages. They must all arrive, in order.
 #[derive(Debug, Default)]
 pub struct StreamReceiver {
     pending: VecDeque<u8>,

@@ -8,6 +8,7 @@ pub const MAX_ROWS: usize = 16_384;
 /// One value for each field of a section. A row that two tables share is unchanged between them, and is not sent.
 pub type Row = Arc<[u64]>;
 
+/// One row of a [`Table`].
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub id: u32,

@@ -35,6 +35,7 @@ pub struct Candidates {
     ignored: Vec<Obstacle>,
 }
 
+/// Sweeps, rays and overlap tests in a place, which share one gathering of what is near.
 pub struct Nearby<'a> {
     pub surroundings: Surroundings<'a>,
     candidates: &'a mut Candidates,

@@ -149,6 +149,8 @@ impl Place {
     }
 
     /// The colliders that have been put, moved or removed since the last call. Ids ascend.
+    ///
+    /// The list grows with every edit until it is taken.
     pub fn take_edited(&mut self) -> Vec<ColliderId> {
         self.edited.sort_unstable();
         self.edited.dedup();

@@ -8,7 +8,7 @@ use glam::{DAffine3, DVec2, DVec3, Quat, Vec3};
 use rapier3d::parry::query::{ShapeCastOptions, cast_shapes};
 use rapier3d::parry::shape::{self, Cuboid};
 
-/// Lengths are in metres.
+/// The shape of a [`Volume`]. Lengths are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Solid {
     Box {
@@ -21,6 +21,7 @@ pub enum Solid {
     },
 }
 
+/// A solid in any pose, which a game asks about and which blocks nothing: a hitbox or a trigger.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Volume {
     pub solid: Solid,

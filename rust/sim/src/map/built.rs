@@ -29,6 +29,7 @@ pub struct Edited {
 
 type Built = Result<Item, MapError>;
 
+/// A map whose entries have been built into colliders, spawn points and rules. Start with [`Map::read`].
 #[derive(Default)]
 pub struct Map {
     entries: Entries,

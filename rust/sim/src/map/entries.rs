@@ -11,8 +11,10 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 /// The newest version of the format that this release reads.
 pub const FORMAT_VERSION: u32 = 1;
+/// The most bytes in a map's file, or in its entries together.
 pub const MAX_MAP_BYTES: usize = 64 << 20;
 
+/// One of the top-level fields of a map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Section {
@@ -66,6 +68,7 @@ impl Section {
     }
 }
 
+/// One item of a [`Section`], as RON text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(from = "Stored")]
 pub struct Entry {
@@ -138,6 +141,7 @@ impl Change {
     }
 }
 
+/// A map as lists of entries that are still text. Files, versions and peers all trade in these.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entries([Vec<Entry>; Section::ALL.len()]);
 

@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 use surefoot_prefs::{Plain, Value};
 
+/// How a part of a map looks, and what it is like underfoot.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     /// Red, green and blue in sRGB, from 0 to 1.
@@ -21,6 +22,7 @@ pub struct Material {
     pub surface: Surface,
 }
 
+/// A map's materials, by name.
 pub type Materials = BTreeMap<String, Material>;
 
 /// A brush, prop or model, or the terrain.
@@ -34,6 +36,7 @@ pub struct Part {
     pub colliders: Vec<Collider>,
 }
 
+/// What a [`Part`] is drawn as.
 #[derive(Debug)]
 pub enum Form {
     /// It looks like its one collider.
@@ -50,6 +53,7 @@ pub enum Form {
     Terrain(Arc<Land>),
 }
 
+/// Where a player starts, and facing which way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Spawn {
     pub position: DVec3,

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 /// An entry without a name is looked for among this many that the other side has added or changed.
 const MAX_CANDIDATES: usize = 256;
 
+/// What [`Entries::merge`] made of two edits.
 pub struct Merged {
     pub entries: Entries,
     /// The paths that both sides changed. The entries have `theirs` there.

@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 /// The most bytes in one file of a model.
 pub const MAX_MODEL_BYTES: usize = 1 << 30;
 
+/// Why a glTF model gives no collision.
 #[derive(Debug, thiserror::Error)]
 pub enum ModelError {
     #[error("{0}")]

@@ -41,6 +41,7 @@ impl Angle {
     }
 }
 
+/// How many analogue inputs of its own a game may have.
 pub const MAX_AXES: usize = 8;
 
 /// What a player asks for on one tick, quantised as it is on the wire.

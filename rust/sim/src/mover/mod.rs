@@ -36,7 +36,7 @@ pub struct StepReport {
     pub tuck: f64,
 }
 
-/// Moves one pawn by one tick.
+/// Moves one pawn by one tick. `state` must be [valid](PawnState::is_valid).
 pub fn step(
     state: &mut PawnState,
     input: &Input,

@@ -2,8 +2,11 @@ use super::Angle;
 use crate::level::{ColliderId, TagId, WORLD_EXTENT};
 use glam::DVec3;
 
+/// The least [`PawnState::scale`].
 pub const MIN_SCALE: f64 = 0.01;
+/// The greatest [`PawnState::scale`].
 pub const MAX_SCALE: f64 = 100.0;
+/// The greatest [`PawnState::speed_scale`].
 pub const MAX_SPEED_SCALE: f64 = 100.0;
 
 /// What a pawn stands on.
@@ -108,6 +111,7 @@ impl Default for PawnState {
 }
 
 impl PawnState {
+    /// At rest with its feet at `position`. Its first step looks for the ground.
     pub fn at(position: DVec3) -> Self {
         Self {
             position,

@@ -57,6 +57,7 @@ pub enum PropChange {
     Spin(Vec3),
 }
 
+/// Moves the props of a place. Each tick, have it [`follow`](Self::follow) the edits and then [`step`](Self::step).
 pub struct Solver {
     simulator: Simulator,
     world: Box<PhysicsWorld>,
@@ -177,6 +178,7 @@ impl Solver {
         true
     }
 
+    /// Teleports a prop to where it started.
     pub fn send_home(&mut self, id: ColliderId) {
         if let Some(home) = self.props.get(&id).map(|live| Pose::of(&live.home)) {
             self.change(id, PropChange::Teleport(home));

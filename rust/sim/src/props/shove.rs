@@ -8,6 +8,7 @@ use rapier3d::parry::{query, shape};
 use rapier3d::prelude::Pose;
 
 surefoot_prefs::preferences! {
+    /// How pawns push props and weigh on them.
     pub struct PushRules {
         "Props" =>
         /// How hard a pawn pushes a prop. It grows with the cube of the pawn's scale.
@@ -30,6 +31,7 @@ pub struct Pusher {
 }
 
 impl Solver {
+    /// Has the next step push the props that a pawn touches, and load the one that it stands on.
     pub fn shove(&mut self, place: &Place, pusher: &Pusher, rules: &PushRules) {
         if self.props.is_empty() {
             return;

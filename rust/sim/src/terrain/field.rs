@@ -6,9 +6,11 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
-/// Along each side.
+/// The most cells along each side of a terrain.
 pub const MAX_CELLS: usize = 16_384;
+/// The most sculpts on one terrain.
 pub const MAX_SCULPTS: usize = 16_384;
+/// The most bands on one terrain.
 pub const MAX_BANDS: usize = 32;
 
 /// A round edit. It brings the ground to `level`, if it has one, and then raises it.
@@ -79,6 +81,7 @@ impl Rect {
     }
 }
 
+/// All that a terrain's heights and surfaces follow from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Field {
     /// Where lattice point (0, 0) is at its lowest, in the map's axes.
@@ -92,7 +95,7 @@ pub struct Field {
     pub relief: Relief,
     /// In the order that they apply.
     pub sculpts: Vec<Sculpt>,
-    /// Ground has the surface after that of the last that holds it, or else the first.
+    /// Ground has surface N + 1 where band N is the last that holds it, and surface 0 where none does.
     pub bands: Vec<Band>,
 }
 

@@ -19,6 +19,7 @@ pub struct Land {
     digest: u64,
 }
 
+/// The cameras that a terrain is drawn for.
 #[derive(Clone, Debug, PartialEq)]
 pub struct View {
     pub eyes: Vec<DVec3>,
@@ -34,11 +35,13 @@ enum Spot {
     Plot { decoration: usize, at: IVec2 },
 }
 
+/// Names a chunk of ground or a plot of decorations.
+///
 /// Two are equal exactly when they look the same, even if they are of lands before and after an edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Piece(Spot, u64);
 
-/// Its triangles are anticlockwise from above.
+/// A mesh to draw. Its triangles are anticlockwise from above.
 #[derive(Default)]
 pub struct Skin {
     pub positions: Vec<Vec3>,
@@ -48,6 +51,7 @@ pub struct Skin {
     pub triangles: Vec<[u32; 3]>,
 }
 
+/// What a [`Piece`] holds once it is made.
 pub enum Content {
     Ground(Skin),
     /// The digest of a decoration, and where each copy is.
@@ -60,6 +64,7 @@ fn chunk_rect(first: IVec2, level: u32, rim: i32) -> Rect {
 }
 
 impl Land {
+    /// `colors` must have one for each surface, which is one more than the field has bands.
     pub fn new(field: Field, colors: Vec<[f32; 3]>, decorations: Vec<Decoration>) -> Self {
         let mut hasher = Xxh3Default::new();
         field.hash_into(&mut hasher);

@@ -5,14 +5,17 @@ use glam::{DVec2, IVec2};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
+/// The most pixels along each side of an [`Image`].
 pub const MAX_IMAGE_SIDE: u32 = 4097;
 
+/// What a terrain's heights come from, as shares of its full height.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Relief {
     Noise(Noise),
     Image(Image),
 }
 
+/// Hills that follow from a seed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Noise {
     pub seed: i32,

@@ -4,11 +4,14 @@ use super::field::indices;
 use super::{Field, Skin};
 use glam::{DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
 
+/// The directions in which a [`Ring`] samples the ground.
 pub const RING_SPOKES: usize = 384;
+/// The points along each spoke.
 pub const RING_ROWS: usize = 12;
 /// Each point is whichever of this many along its stretch stands highest in the sky, so that no ridge falls between rows.
 const CANDIDATES: usize = 8;
 
+/// The skyline of the ground that fog hides, as one coarse mesh around a camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ring {
     pub centre: DVec3,

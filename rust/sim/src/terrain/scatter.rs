@@ -4,10 +4,12 @@ use super::{Band, Field};
 use crate::level::SharedShape;
 use glam::{DAffine3, DQuat, DVec2, DVec3, IVec2};
 
+/// The most decorations on one terrain.
 pub const MAX_DECORATIONS: usize = 64;
 /// Of one decoration, within its distance of a camera.
 pub const MAX_SHOWN: usize = 200_000;
 
+/// What each copy of a [`Decoration`] looks like.
 #[derive(Clone, Debug)]
 pub enum Figure {
     /// With its colour in sRGB.
@@ -16,6 +18,7 @@ pub enum Figure {
     Model(String),
 }
 
+/// One kind of thing that is scattered over a terrain, such as a tree. It is drawn, and blocks nothing.
 #[derive(Clone, Debug)]
 pub struct Decoration {
     pub figure: Figure,

@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 const TILE_CELLS: i32 = 128;
 
+/// A square of a terrain, as one collision shape.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tile {
     pub field: Field,
@@ -24,7 +25,7 @@ impl Field {
         Field { relief, bands, sculpts: self.sculpts_on(rect).copied().collect(), ..*self }
     }
 
-    /// They still share the whole of any image.
+    /// It as tiles, which still share the whole of any image. [`Tile::alone`] crops that.
     pub fn tiles(&self) -> impl Iterator<Item = Tile> {
         let part = |first: IVec2, cells: IVec2| Rect { first, last: (first + cells).min(self.cells) };
         (0..self.cells.y).step_by(TILE_CELLS as usize).flat_map(move |z| {

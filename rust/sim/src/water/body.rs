@@ -6,6 +6,7 @@ use crate::level::{Collider, ColliderId, Shape};
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles, dvec3};
 use std::sync::Arc;
 
+/// One stretch of water with a level surface.
 #[derive(Clone)]
 pub struct WaterBody {
     pub id: ColliderId,

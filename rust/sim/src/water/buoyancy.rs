@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 const MAX_SAMPLES: usize = 16;
 
 surefoot_prefs::preferences! {
+    /// How bodies float.
     pub struct FloatRules {
         "Buoyancy" =>
         /// The points in the ring at which a floating body meets the water.

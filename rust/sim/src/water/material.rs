@@ -3,6 +3,7 @@
 use glam::{Vec3, vec3};
 use serde::{Deserialize, Serialize};
 
+/// Why a water cannot be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum WaterError {
     #[error("there is no water preset \"{0}\"; there are: {names}", names = PRESETS.map(|(name, _)| name).join(", "))]
@@ -14,6 +15,7 @@ pub enum WaterError {
 /// Declares the numbers of a water once, for the struct, its overrides and their limits.
 macro_rules! numbers {
     ($($(#[$help:meta])* $name:ident: $min:literal..=$max:literal,)*) => {
+        /// A kind of water: its weight, its waves and its look.
         #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
         pub struct Water {
             $($(#[$help])* pub $name: f32,)*
@@ -120,6 +122,7 @@ const THICK: Water = Water {
     ..LAKE
 };
 
+/// The waters that have names.
 #[rustfmt::skip]
 pub const PRESETS: [(&str, Water); 11] = [
     ("lake", LAKE),

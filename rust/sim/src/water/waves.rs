@@ -5,6 +5,7 @@ use glam::{DVec2, Vec2, dvec2};
 use std::f64::consts::TAU;
 use wide::f32x4;
 
+/// How many waves are summed.
 pub const WAVES: usize = 6;
 /// Each wave's length as a share of the longest, and its turn from that one in radians. No two repeat together.
 const SPREAD: [(f64, f64); WAVES] =
@@ -14,6 +15,7 @@ const MOST_SQUEEZE: f64 = 0.7;
 /// Waves keep the pace that eyes expect, whatever `world.gravity` is. In m/s².
 const GRAVITY: f64 = 9.81;
 
+/// One Gerstner wave.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Wave {
     /// In turns per metre along x and z.
@@ -60,6 +62,7 @@ pub struct Swell {
     pub rise: f64,
 }
 
+/// A water's waves, longest first.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Waves(pub [Wave; WAVES]);
 

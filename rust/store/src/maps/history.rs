@@ -53,6 +53,7 @@ fn version(number: u64, note: &str) -> Version {
     Version { number, time: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs(), note: note.into() }
 }
 
+/// Keeps a server's map, the map's file and its versions in step, whoever changes which.
 pub struct History {
     file: MapFile,
     folder: PathBuf,

@@ -15,7 +15,7 @@ enum Request {
     CatchUp(Sender<()>),
 }
 
-/// Dropping it waits until the jobs that it has are done.
+/// A [`History`] on a thread of its own. Dropping it waits until the jobs that it has are done.
 pub struct Keeper {
     requests: Option<Sender<Request>>,
     results: Receiver<MapDone>,
@@ -23,6 +23,7 @@ pub struct Keeper {
 }
 
 impl Keeper {
+    /// `open` runs on the new thread.
     pub fn start(open: impl FnOnce() -> History + Send + 'static) -> Self {
         let ((requests, queue), (reports, results)) = (channel(), channel());
         let thread = std::thread::spawn(move || {

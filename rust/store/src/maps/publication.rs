@@ -11,6 +11,7 @@ const FORMAT: u32 = 1;
 const CURRENT: &str = "current.json";
 const ADDON: &str = env!("CARGO_PKG_VERSION");
 
+/// One published copy of some maps and their files: a numbered folder that never changes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Publication {
     format: u32,
