@@ -1,4 +1,4 @@
-use crate::{Declaration, Flags, Group, Value, ValueError};
+use crate::{Declaration, Flags, Group, Value, ValueError, nearest};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The preference that unlocks those flagged [`Flags::CHEAT`].
@@ -55,6 +55,7 @@ pub enum Access {
     Trusted,
 }
 
+/// Why a preference was not found or not changed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum PrefError {
     #[error("there is no \"{name}\"{}", .nearest.as_ref().map(|name| format!("; did you mean {name}?")).unwrap_or_default())]
@@ -158,6 +159,7 @@ impl Registry {
         self.by_lowercase_name.get(&name.to_lowercase()).map(|&index| self.entries[index].value())
     }
 
+    /// A group's struct, with the values that hold now.
     pub fn read<G: Group>(&self) -> G {
         G::read(|name| self.get(name))
     }
@@ -172,6 +174,7 @@ impl Registry {
         std::mem::take(&mut self.changed).into_iter().map(|index| &self.entries[index])
     }
 
+    /// Gives one layer a value, converted and clamped as declared, if `access` allows that.
     pub fn set(&mut self, name: &str, value: Value, layer: Layer, access: Access) -> Result<Change<'_>, PrefError> {
         let index = self.index(name)?;
         let declaration = &self.entries[index].declaration;
@@ -252,20 +255,6 @@ impl Registry {
             }
         }
     }
-}
-
-/// The one of `names` that `typed` is most likely a slip for. A bare leaf finds its full name.
-pub fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    const LEAST_LIKENESS: f64 = 0.6;
-    const LONGEST_NAME_BYTES: usize = 128;
-    let typed = typed.to_lowercase();
-    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&typed, &name.to_lowercase());
-    names
-        .take_while(|_| typed.len() <= LONGEST_NAME_BYTES)
-        .map(|name| (likeness(name).max(name.rsplit('.').next().map_or(0.0, likeness)), name))
-        .filter(|(likeness, _)| *likeness >= LEAST_LIKENESS)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, name)| name)
 }
 
 #[cfg(test)]

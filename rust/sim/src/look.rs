@@ -1,8 +1,9 @@
 //! How a world is drawn. Nothing in the simulation reads it.
 
-use surefoot_prefs::{Declaration, Flags, Group, Value, choices, nearest, preferences};
+use surefoot_prefs::{Declaration, Flags, Group, Value, choices, did_you_mean, preferences};
 
 choices! {
+    /// The curve from light to the screen.
     pub enum Tonemap {
         /// Whatever the game's environment does.
         Godot = "godot",
@@ -16,6 +17,7 @@ choices! {
 }
 
 choices! {
+    /// How lights fade with distance.
     pub enum Falloff {
         /// Each light's own attenuation.
         Godot = "godot",
@@ -26,6 +28,7 @@ choices! {
 }
 
 preferences! {
+    /// The preferences that say how a world is drawn.
     pub struct Look {
         "Look" =>
         /// What the light is multiplied by before the curve.
@@ -86,12 +89,8 @@ impl Look {
     pub fn named(slug: &str) -> Result<Vec<(String, Option<Value>)>, String> {
         let slugs = LOOKS.map(|(slug, _)| slug);
         let Some((_, values)) = LOOKS.iter().find(|(known, _)| known.eq_ignore_ascii_case(slug)) else {
-            let hint = nearest(slug, slugs.into_iter()).map(|nearest| format!("; did you mean {nearest}?"));
-            return Err(format!(
-                "there is no look \"{slug}\"{}\nThe looks are: {}",
-                hint.unwrap_or_default(),
-                slugs.join(", ")
-            ));
+            let hint = did_you_mean(slug, slugs.into_iter());
+            return Err(format!("there is no look \"{slug}\"{hint}\nThe looks are: {}", slugs.join(", ")));
         };
         let value = |field: &Declaration| {
             let (_, text) = values.iter().find(|(leaf, _)| *leaf == field.leaf())?;

@@ -17,7 +17,6 @@ enum Geometry {
     Mesh(Arc<Mesh>),
     /// A box that stays upright.
     Block(Block),
-
     /// A sphere or capsule that its transform leaves round.
     Rod {
         half_spine: f64,
@@ -104,13 +103,9 @@ impl Body {
             collider.water().is_some() || collider.prop().is_some_and(|it| it.simulator == Simulator::Client);
         let layers = if is_passable { 0 } else { collider.layers };
         let loose = collider.prop().and_then(|_| collider.shape.bulk()).map(|(bounds, _)| {
-            let scale = DAffine3::from_mat3(Pose::of(&collider.transform).affine().matrix3.transpose() * matrix);
-            let Bounds { min, max } = bounds.transformed(&scale);
-            Box::new(Loose {
-                scale: Placement::new(scale),
-                radius: min.abs().max(max.abs()).length() as f32,
-                pose: None,
-            })
+            let scale = DAffine3::from_mat3(Pose::remainder_of(&collider.transform));
+            let radius = bounds.transformed(&scale).reach() as f32;
+            Box::new(Loose { scale: Placement::new(scale), radius, pose: None })
         });
         let body = Self { collider, layers, loose, geometry, placement, mirrored, leaf: None, last_move: None };
         Self { leaf: body.bounds().map(|bounds| bounds.to_aabb().loosened(LEAF_PADDING)), ..body }
@@ -154,7 +149,7 @@ impl Body {
             Geometry::HalfSpace { .. } => return None,
         };
         let Motion::Track(track) = &self.collider.motion else { return Some(at_rest) };
-        let arm = at_rest.min.abs().max(at_rest.max.abs()).length();
+        let arm = at_rest.reach();
         let spans = track.poses.windows(2).map(|poses| {
             let (from, to) = (poses[0].rotation.as_dquat(), poses[1].rotation.as_dquat());
             // No point swings further between two poses than twice the arm times the quaternions' distance.
@@ -211,17 +206,18 @@ impl Posed<'_> {
                 }
             }
             Geometry::Ground(ground) => {
-                let Some(patch) = ground.under(&region.transformed(&self.placement.to_local)) else { return true };
-                if triangles.len() + 2 * patch.cells().element_product() as usize > limit {
+                let Some(rect) = ground.under(&region.transformed(&self.placement.to_local)) else { return true };
+                if triangles.len() + 2 * rect.cells().element_product() as usize > limit {
                     return false;
                 }
-                ground.triangles(patch, |corners, surface| {
-                    triangles.extend(self.placed(corners, false, surface, region))
-                });
+                ground
+                    .triangles(rect, |corners, surface| triangles.extend(self.placed(corners, false, surface, region)));
             }
             Geometry::Block(block) => blocks.push(Block { source: self.source, ..*block }),
             Geometry::Rod { half_spine, radius } => rods.push(self.rod(*half_spine, *radius)),
-            Geometry::HalfSpace { normal, distance } => triangles.extend(self.patch(*normal, *distance, region)),
+            Geometry::HalfSpace { normal, distance } => {
+                triangles.extend(self.plane_triangle(*normal, *distance, region))
+            }
         }
         true
     }
@@ -250,12 +246,12 @@ impl Posed<'_> {
                 };
                 ground
                     .under(&region.transformed(&self.placement.to_local))
-                    .inspect(|&patch| ground.search(patch, &rank, &mut visit));
+                    .inspect(|&rect| ground.search(rect, &rank, &mut visit));
             }
             Geometry::Block(block) => query.block(&Block { source: self.source, ..*block }),
             Geometry::Rod { half_spine, radius } => query.rod(&self.rod(*half_spine, *radius)),
             Geometry::HalfSpace { normal, distance } => {
-                query.triangles(self.patch(*normal, *distance, &region).as_slice())
+                query.triangles(self.plane_triangle(*normal, *distance, &region).as_slice())
             }
         }
     }
@@ -290,7 +286,7 @@ impl Posed<'_> {
     }
 
     /// A triangle of a half-space's plane, whose edges are well clear of `region`.
-    fn patch(&self, normal: DVec3, distance: f64, region: &Bounds) -> Option<Triangle> {
+    fn plane_triangle(&self, normal: DVec3, distance: f64, region: &Bounds) -> Option<Triangle> {
         let on_plane = self.placement.to_world.transform_point3(normal * distance);
         let normal = (self.placement.to_local.matrix3.transpose() * normal).normalize();
         let centre = region.centre() - normal * normal.dot(region.centre() - on_plane);

@@ -11,8 +11,10 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 /// The newest version of the format that this release reads.
 pub const FORMAT_VERSION: u32 = 1;
+/// The most bytes in a map's file, or in its entries together.
 pub const MAX_MAP_BYTES: usize = 64 << 20;
 
+/// One of the top-level fields of a map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Section {
@@ -66,6 +68,7 @@ impl Section {
     }
 }
 
+/// One item of a [`Section`], as RON text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(from = "Stored")]
 pub struct Entry {
@@ -138,6 +141,7 @@ impl Change {
     }
 }
 
+/// A map as lists of entries that are still text. Files, versions and peers all trade in these.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entries([Vec<Entry>; Section::ALL.len()]);
 
@@ -324,10 +328,29 @@ pub fn rewrite(text: &str, changes: &[Change], revision: Option<u64>) -> Option<
         map.set(section.name(), value);
     }
     match revision.map(|number| number.to_string()) {
+        Some(_) if map.items.is_empty() => return None,
         Some(number) if map.get("revision").is_none() => map.splice(1..1, [("revision", number)].into_iter()),
         Some(number) => map.set("revision", Some(number)),
         None => {}
     }
     let start = offset(text, root);
     Some(format!("{}{map}{}", &text[..start], &text[start + root.len()..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_that_is_replaced_and_put_back_is_written_as_it_was() {
+        let [ice, mud] = ["ice", "mud"].map(|name| format!("Map(version: 1, materials: {{\"{name}\": ()}})"));
+        let [before, after] = [&ice, &mud].map(|text| Entries::parse(text).unwrap().0);
+        let there_and_back = [before.changes_to(&after), after.changes_to(&before)].concat();
+        assert_eq!(rewrite(&ice, &there_and_back, None), Some(ice));
+    }
+
+    #[test]
+    fn a_file_with_no_fields_takes_no_revision() {
+        assert_eq!(rewrite("()", &[], Some(2)), None);
+    }
 }

@@ -2,7 +2,9 @@
 
 use super::syntax::options;
 use super::{Entry, MapError, ReadFile, Section, land, model};
-use crate::level::{Collider, ColliderId, Motion, Prop, Shape, SharedShape, Simulator, Surface, WORLD_EXTENT};
+use crate::level::{
+    Collider, ColliderId, LevelError, Motion, Prop, Shape, SharedShape, Simulator, Surface, WORLD_EXTENT,
+};
 use crate::look::Look;
 use crate::terrain::{Decoration, Land, Sculpt};
 use crate::water::{WaterError, WaterSpec};
@@ -12,6 +14,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 use surefoot_prefs::{Plain, Value};
 
+/// How a part of a map looks, and what it is like underfoot.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     /// Red, green and blue in sRGB, from 0 to 1.
@@ -19,6 +22,7 @@ pub struct Material {
     pub surface: Surface,
 }
 
+/// A map's materials, by name.
 pub type Materials = BTreeMap<String, Material>;
 
 /// A brush, prop or model, or the terrain.
@@ -32,6 +36,7 @@ pub struct Part {
     pub colliders: Vec<Collider>,
 }
 
+/// What a [`Part`] is drawn as.
 #[derive(Debug)]
 pub enum Form {
     /// It looks like its one collider.
@@ -48,6 +53,7 @@ pub enum Form {
     Terrain(Arc<Land>),
 }
 
+/// Where a player starts, and facing which way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Spawn {
     pub position: DVec3,
@@ -250,7 +256,7 @@ fn brush(entry: &Entry, text: BrushText, prop: Option<Prop>, materials: &Materia
     };
     collider
         .validate()
-        .map_err(|cause| entry.at.error(if cause.to_string().contains("mass") { "mass" } else { "size" }, cause))?;
+        .map_err(|cause| entry.at.error(if cause == LevelError::Mass { "mass" } else { "size" }, cause))?;
     Ok(part(entry, Form::Brush { material: text.material, color }, vec![collider], &transform, seed))
 }
 

@@ -57,6 +57,7 @@ pub enum PropChange {
     Spin(Vec3),
 }
 
+/// Moves the props of a place. Each tick, have it [`follow`](Self::follow) the edits and then [`step`](Self::step).
 pub struct Solver {
     simulator: Simulator,
     world: Box<PhysicsWorld>,
@@ -95,7 +96,8 @@ impl Solver {
             let prop = place.collider(id).and_then(|it| it.prop()).filter(|it| it.simulator == self.simulator);
             if let Some(prop) = prop {
                 self.add(place, id, prop, old);
-            } else if !self.props.is_empty() {
+            } else if !self.world.bodies.is_empty() {
+                // Scenery is followed even while there is no prop, since a later edit of these may add one.
                 self.scenery.follow(&mut self.world, place, id);
                 let is_water = place.collider(id).is_some_and(|it| it.water().is_some());
                 place.near_collider(id, |near| {
@@ -176,11 +178,11 @@ impl Solver {
         true
     }
 
+    /// Teleports a prop to where it started.
     pub fn send_home(&mut self, id: ColliderId) {
-        self.props
-            .get(&id)
-            .map(|live| Pose::of(&live.home))
-            .inspect(|&home| _ = self.change(id, PropChange::Teleport(home)));
+        if let Some(home) = self.props.get(&id).map(|live| Pose::of(&live.home)) {
+            self.change(id, PropChange::Teleport(home));
+        }
     }
 
     /// Moves the props by one tick, here and in `place`. Returns those that have fallen out of the world.
@@ -195,7 +197,7 @@ impl Solver {
             let body = &self.world.bodies[live.handle];
             // The server's props come to a client's without an edit, so those are looked for now and then.
             let is_due = self.simulator == Simulator::Client && (tick.0 + u64::from(live.number)).is_multiple_of(8);
-            let radius = live.bounds.min.abs().max(live.bounds.max.abs()).length() + 4.0 * gravity * seconds * seconds;
+            let radius = live.bounds.reach() + 4.0 * gravity * seconds * seconds;
             let reach = Bounds::from(body.translation().as_dvec3())
                 .swept(body.linvel().as_dvec3() * 2.0 * seconds)
                 .grown(DVec3::splat(radius + 0.1));
@@ -295,5 +297,33 @@ impl Live {
         {
             body.wake_up(true);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::level::{Collider, Edit, Motion, Shape};
+
+    #[test]
+    fn a_floor_that_is_removed_between_one_prop_and_the_next_holds_nothing() {
+        let cube = |id, y| {
+            let shape = Shape::Box { size: Vec3::ONE }.share().unwrap();
+            Collider::new(ColliderId(id), shape, DAffine3::from_translation(DVec3::Y * y))
+        };
+        let prop = |id| Edit::Put(Collider { motion: Motion::Loose(Prop::default()), ..cube(id, 1.0) });
+        let (mut place, mut solver) = (Place::default(), Solver::new(Simulator::Server));
+        let rules = Rules::new(Default::default(), 60);
+        let first = vec![prop(1), Edit::Put(cube(2, 0.0))];
+        let second = vec![Edit::Remove(ColliderId(1)), Edit::Remove(ColliderId(2)), prop(3)];
+        for (edits, start) in [(first, 1), (second, 31)] {
+            assert_eq!(place.apply(edits.into_iter(), Tick(start)), []);
+            let edited = place.take_edited();
+            solver.follow(&place, &edited);
+            for tick in start..start + 30 {
+                solver.step(&mut place, Tick(tick), &rules, &FloatRules::default());
+            }
+        }
+        assert!(solver.props[&ColliderId(3)].poses[1].position.y < 0.0);
     }
 }

@@ -4,11 +4,14 @@ use super::field::indices;
 use super::{Field, Skin};
 use glam::{DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
 
+/// The directions in which a [`Ring`] samples the ground.
 pub const RING_SPOKES: usize = 384;
+/// The points along each spoke.
 pub const RING_ROWS: usize = 12;
 /// Each point is whichever of this many along its stretch stands highest in the sky, so that no ridge falls between rows.
 const CANDIDATES: usize = 8;
 
+/// The skyline of the ground that fog hides, as one coarse mesh around a camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ring {
     pub centre: DVec3,
@@ -25,8 +28,8 @@ impl Ring {
         let (from, to) = (a.min(b).max_element().max(self.radii[0]), a.max(b).min_element().min(self.radii[1]));
         let ground = |step: usize| {
             let radius = from * libm::pow(to / from, step as f64 / (RING_ROWS * CANDIDATES - 1) as f64);
-            let first = field.patch_under(self.centre.xz() + direction * radius + field.cell / 2.0, DVec2::ZERO).first;
-            field.heights(super::Patch { first, last: first }, 1)[0] - self.centre
+            let first = field.rect_under(self.centre.xz() + direction * radius + field.cell / 2.0, DVec2::ZERO).first;
+            field.heights(super::Rect { first, last: first }, 1)[0] - self.centre
         };
         let elevation = |point: &DVec3| point.y / point.xz().length();
         let highest = |row: usize| {
