@@ -1,7 +1,7 @@
 //! A pawn between the snapshots on either side of a past moment: as a client draws it, and as the server rewinds it.
 
-use crate::Appearance;
 use crate::protocol::Seen;
+use crate::{Appearance, trail};
 use glam::DVec3;
 use std::collections::VecDeque;
 use surefoot_sim::Tick;
@@ -73,7 +73,7 @@ impl Remote {
         let stays = |other: &&(Tick, Seen)| other.1.teleports == from.1.teleports;
         let (earlier, to) =
             (sample(passed.saturating_sub(2)).filter(stays).unwrap_or(from), Some(to).filter(stays).unwrap_or(from));
-        let fraction = if to.0 > from.0 { (time - from.0.0 as f64) / (to.0 - from.0) as f64 } else { 0.0 };
+        let fraction = trail::share(time, from.0, to.0);
 
         // A pawn that jumps on a platform is drawn as having left it, which this blends into over one span.
         let track = |seen: &Seen| match place.collider(seen.platform).map(|collider| &collider.motion) {

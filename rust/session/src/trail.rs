@@ -10,6 +10,11 @@ pub(crate) trait Sample: Clone + PartialEq {
     fn follows(&self, earlier: &Self) -> bool;
 }
 
+/// How far `time`, in ticks, is from one tick to another. It is 0 unless `to` is the later.
+pub(crate) fn share(time: f64, from: Tick, to: Tick) -> f64 {
+    if to > from { (time - from.0 as f64) / (to - from) as f64 } else { 0.0 }
+}
+
 /// Oldest first. Of a time at rest, only the two ends are kept.
 pub(crate) struct Trail<T>(VecDeque<(Tick, T)>);
 
@@ -56,7 +61,6 @@ impl<T: Sample> Trail<T> {
     /// Likewise, with how far `time` is from one to the other.
     pub fn between(&self, time: f64) -> Option<(&T, &T, f32)> {
         let [from, to] = self.around(time)?;
-        let share = if to.0 > from.0 { (time - from.0.0 as f64) / (to.0 - from.0) as f64 } else { 0.0 };
-        Some((&from.1, &to.1, share as f32))
+        Some((&from.1, &to.1, share(time, from.0, to.0) as f32))
     }
 }

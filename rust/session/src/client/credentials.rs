@@ -4,7 +4,7 @@ use super::Client;
 use crate::ClientPrefs;
 use crate::identity::Challenge;
 use crate::limits::MAX_KNOWN_SERVERS;
-use crate::protocol::{FromClient, Hello, MOVEMENT, OWNER, display_name, schema};
+use crate::protocol::{FromClient, Hello, MOVEMENT, display_name, state_section};
 use surefoot_prefs::{SavedEdit, Shelf, Value};
 
 impl Client {
@@ -25,7 +25,7 @@ impl Client {
             name: display_name(&name),
             scale,
             input,
-            state: schema().0.swap_remove(OWNER),
+            state: state_section(),
             movement: *MOVEMENT,
             public_key,
             signature,

@@ -2,6 +2,7 @@
 
 use super::Client;
 use crate::protocol::SeenProp;
+use crate::trail;
 use glam::{DVec3, Vec3};
 use surefoot_sim::Tick;
 use surefoot_sim::level::{ColliderId, Pose, Simulator};
@@ -46,7 +47,7 @@ impl Client {
     pub(crate) fn draw_remote_props(&self, wave_time: f64, draw: &mut impl FnMut(ColliderId, Pose)) {
         let (time, place) = (self.remote_time(), &self.level.place);
         for (&id, [from, to]) in self.level.trails.iter().filter_map(|(id, trail)| Some((id, trail.around(time)?))) {
-            let share = if to.0 > from.0 { (time - from.0.0 as f64) / (to.0 - from.0) as f64 } else { 0.0 };
+            let share = trail::share(time, from.0, to.0);
             let mut pose = from.1.pose.pose().lerp(&to.1.pose.pose(), share as f32);
             let (point, then) = (pose.position.as_dvec3(), from.0.0 as f64 + share * (to.0 - from.0) as f64);
             if from.1.is_afloat

@@ -10,6 +10,10 @@ fn usage(name: &str, arguments: &str) -> String {
     format!("{name} {arguments}").trim_end().into()
 }
 
+fn explain((name, arguments, help): (&str, &str, &str)) -> String {
+    format!("{}: {help}", usage(name, arguments))
+}
+
 fn range(declaration: &Declaration) -> Option<String> {
     declaration
         .range
@@ -37,7 +41,6 @@ fn traits(declaration: &Declaration) -> String {
 }
 
 pub(super) fn help(session: &mut Session, _: Caller, arguments: &[String]) -> Outcome {
-    let explain = |(name, arguments, help)| format!("{}: {help}", usage(name, arguments));
     let Some(name) = arguments.first() else {
         let closing = "Type a preference's name to read it, and a value after that to set it.".to_owned();
         return Ok(visible(session.common()).map(explain).chain([closing]).collect::<Vec<_>>().join("\n"));
@@ -68,7 +71,7 @@ pub(super) fn find(session: &mut Session, _: Caller, arguments: &[String]) -> Ou
     let entries =
         session.listings().map(|listing| listing.entry).filter(|it| has(&it.declaration.name, &it.declaration.help));
     let lines: Vec<_> = commands
-        .map(|(name, arguments, help)| format!("{}: {help}", usage(name, arguments)))
+        .map(explain)
         .chain(entries.map(|it| {
             format!("{}: {}", preferences::show(&it.declaration.name, &it.declaration, it.value()), it.declaration.help)
         }))

@@ -1,6 +1,6 @@
 //! Commands that concern only the machine where they are typed.
 
-use super::{Caller, Folder, Outcome, Reply};
+use super::{Caller, Folder, Outcome, Reply, line_of};
 use crate::Session;
 use crate::limits::MAX_EXEC_DEPTH;
 use surefoot_prefs::{Layer, SavedEdit, Shelf, Value, decode_text, quoted, statements};
@@ -48,7 +48,7 @@ pub(super) fn bind(session: &mut Session, caller: Caller, arguments: &[String]) 
     let line = match words {
         [] => return Ok(console.binds.get_key_value(&key).map_or(format!("{key} is not bound"), show)),
         [line] => line.clone(),
-        words => words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "),
+        words => line_of(words),
     };
     statements(&line).map_err(|error| error.to_string())?;
     let shown = show((&key, &line));

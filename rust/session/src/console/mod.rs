@@ -23,7 +23,7 @@ pub use state::{Folder, Machine, NewFile, Policy};
 use crate::limits::MAX_STATEMENTS;
 use crate::{PlayerId, Session};
 use commands::{Need, Run, resolve};
-use surefoot_prefs::{Access, Layer, quoted, statements};
+use surefoot_prefs::{Access, Layer, nearest, quoted, statements};
 
 /// What a line did.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,6 +51,16 @@ impl From<Reply> for Outcome {
     fn from(reply: Reply) -> Self {
         if reply.ok { Ok(reply.text) } else { Err(reply.text) }
     }
+}
+
+/// The statement that has these words.
+fn line_of(words: &[String]) -> String {
+    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+}
+
+/// What to add to an error about a name that does not exist. It is empty if none of `names` is like it.
+fn hint<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> String {
+    nearest(typed, names).map(|name| format!("; did you mean {name}?")).unwrap_or_default()
 }
 
 /// Where a line came from.
@@ -140,7 +150,7 @@ impl Session {
                 Err("the server has not answered yet".into())
             }
             (Run::OnServer(_), Session::Client(client)) => {
-                client.send_command(words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "));
+                client.send_command(line_of(words));
                 Ok(String::new())
             }
         };

@@ -2,9 +2,9 @@
 
 use super::preferences::{clamp_note, show, value_of};
 use super::server_commands::parse_scale;
-use super::{Caller, Outcome, look};
+use super::{Caller, Outcome, hint, look};
 use crate::{PlayerId, Server};
-use surefoot_prefs::{Entry, Flags, nearest};
+use surefoot_prefs::{Entry, Flags};
 use surefoot_sim::look::{LOOKS, Look};
 
 const SCOPE: &str = "players";
@@ -50,10 +50,7 @@ fn variable(server: &Server, leaf: &str) -> Result<Variable, String> {
     found.map(|(index, _)| Variable::Preference(index)).ok_or_else(|| {
         let leaves: Vec<_> =
             [SCALE, LOOK].into_iter().chain(overridable(server).map(|(_, entry)| entry.declaration.leaf())).collect();
-        let hint = nearest(leaf, leaves.iter().copied())
-            .map(|nearest| format!("; did you mean {nearest}?"))
-            .unwrap_or_default();
-        format!("a player has no \"{leaf}\"{hint}\nThey have: {}", leaves.join(", "))
+        format!("a player has no \"{leaf}\"{}\nThey have: {}", hint(leaf, leaves.iter().copied()), leaves.join(", "))
     })
 }
 

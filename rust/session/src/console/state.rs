@@ -95,6 +95,10 @@ impl Console {
         self.unsaved.push(edit);
     }
 
+    fn files(&self) -> Result<&dyn Machine, &'static str> {
+        self.machine.as_deref().ok_or("this world has no files")
+    }
+
     /// `name` with `extension`, if that stays inside a folder.
     fn file_name(name: &str, extension: &str) -> Result<String, String> {
         let is_plain = |part: &str| {
@@ -109,11 +113,11 @@ impl Console {
     }
 
     pub fn read(&self, folder: Folder, name: &str, extension: &str) -> Result<(String, Vec<u8>), String> {
-        self.machine.as_ref().ok_or("this world has no files")?.read(folder, &Self::file_name(name, extension)?)
+        self.files()?.read(folder, &Self::file_name(name, extension)?)
     }
 
     pub fn read_model(&self, map: &str, name: &str) -> Result<Vec<u8>, String> {
-        self.machine.as_ref().ok_or("this world has no files")?.read_model(map, name)
+        self.files()?.read_model(map, name)
     }
 
     /// Named by `words`, or else `stem` with the first number that is free.
@@ -121,7 +125,7 @@ impl Console {
         let taken = self.list(folder, extension);
         let numbered = || (1..).map(|number| format!("{stem}-{number}")).find(|name| !taken.contains(name));
         let name = Some(words.join(" ")).filter(|name| !name.is_empty()).or_else(numbered).unwrap_or_default();
-        self.machine.as_ref().ok_or("this world has no files")?.create(folder, &Self::file_name(&name, extension)?)
+        self.files()?.create(folder, &Self::file_name(&name, extension)?)
     }
 
     /// The files in `folder` that have `extension`, without it.

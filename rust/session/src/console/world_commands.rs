@@ -1,9 +1,8 @@
 //! Commands for places, for editing their maps, for the time of day and for the list of diagnostics.
 
-use super::{Caller, Outcome, players};
+use super::{Caller, Outcome, hint, players};
 use crate::maps::MapId;
 use crate::{Event, PlaceId, Server, Session};
-use surefoot_prefs::nearest;
 
 /// With a number that no map has, if the caller's place has none.
 fn own_map(server: &Server, caller: Caller) -> MapId {
@@ -38,8 +37,8 @@ pub(super) fn travel(server: &mut Server, caller: Caller, arguments: &[String]) 
         _ => return Err("usage: travel [PLACE [PLAYER]]".into()),
     };
     let Some(name) = names.iter().find(|known| PlaceId::named(known) == PlaceId::named(name)) else {
-        let hint = nearest(name, names.iter().map(String::as_str)).map(|it| format!("; did you mean {it}?"));
-        return Err(format!("there is no place \"{name}\"{}\nplaces: {}", hint.unwrap_or_default(), names.join(", ")));
+        let hint = hint(name, names.iter().map(String::as_str));
+        return Err(format!("there is no place \"{name}\"{hint}\nplaces: {}", names.join(", ")));
     };
     let who = server.players.get(&player).ok_or("you are not a player, so name one")?.name.clone();
     match server.place(PlaceId::named(name)) {

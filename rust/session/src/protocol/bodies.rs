@@ -7,6 +7,25 @@ use glam::{IVec3, Vec3};
 use surefoot_sim::level::{ColliderId, RoundedPose};
 use surefoot_wire::Coding;
 
+const AXIS: Coding = Coding::Smooth { width: 32, usual: 0 };
+const POSE_COLUMNS: usize = 7;
+
+/// The columns of a record's `pose`, which is a [`RoundedPose`], and then the rest.
+macro_rules! after_pose {
+    ($($rest:expr,)*) => {
+        [
+            column!("x": i32, AXIS => pose.position.x),
+            column!("y": i32, AXIS => pose.position.y),
+            column!("z": i32, AXIS => pose.position.z),
+            column!("rotationX": i32, AXIS => pose.rotation.x),
+            column!("rotationY": i32, AXIS => pose.rotation.y),
+            column!("rotationZ": i32, AXIS => pose.rotation.z),
+            column!("rotationW": i32, AXIS => pose.rotation.w),
+            $($rest,)*
+        ]
+    };
+}
+
 /// A server's prop as clients are told of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SeenProp {
@@ -15,20 +34,9 @@ pub struct SeenProp {
     pub is_afloat: bool,
 }
 
-impl SeenProp {
-    const AXIS: Coding = Coding::Smooth { width: 32, usual: 0 };
-}
-
 impl Record<10> for SeenProp {
-    const LIVELY: usize = 7;
-    const COLUMNS: [Column<Self>; 10] = [
-        column!("x": i32, SeenProp::AXIS => pose.position.x),
-        column!("y": i32, SeenProp::AXIS => pose.position.y),
-        column!("z": i32, SeenProp::AXIS => pose.position.z),
-        column!("rotationX": i32, SeenProp::AXIS => pose.rotation.x),
-        column!("rotationY": i32, SeenProp::AXIS => pose.rotation.y),
-        column!("rotationZ": i32, SeenProp::AXIS => pose.rotation.z),
-        column!("rotationW": i32, SeenProp::AXIS => pose.rotation.w),
+    const LIVELY: usize = POSE_COLUMNS;
+    const COLUMNS: [Column<Self>; 10] = after_pose![
         column!("afloat": bool = is_afloat),
         column!("teleports": u8 = pose.teleports),
         column!("collider": u64 = collider.0),
@@ -41,6 +49,7 @@ impl Sample for SeenProp {
     }
 }
 
+/// An entity that has moved, likewise.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SeenEntity {
     pub pose: RoundedPose,
@@ -70,15 +79,8 @@ impl Sample for SeenEntity {
 }
 
 impl Record<12> for SeenEntity {
-    const LIVELY: usize = 7;
-    const COLUMNS: [Column<Self>; 12] = [
-        column!("x": i32, SeenProp::AXIS => pose.position.x),
-        column!("y": i32, SeenProp::AXIS => pose.position.y),
-        column!("z": i32, SeenProp::AXIS => pose.position.z),
-        column!("rotationX": i32, SeenProp::AXIS => pose.rotation.x),
-        column!("rotationY": i32, SeenProp::AXIS => pose.rotation.y),
-        column!("rotationZ": i32, SeenProp::AXIS => pose.rotation.z),
-        column!("rotationW": i32, SeenProp::AXIS => pose.rotation.w),
+    const LIVELY: usize = POSE_COLUMNS;
+    const COLUMNS: [Column<Self>; 12] = after_pose![
         column!("growthX": i32, SeenEntity::GROWTH => growth.x),
         column!("growthY": i32, SeenEntity::GROWTH => growth.y),
         column!("growthZ": i32, SeenEntity::GROWTH => growth.z),

@@ -22,4 +22,5 @@ pub use probe::MOVEMENT;
 pub use record::Record;
 pub use sections::{
     ENTITIES, OVERRIDES, OWNER, PAWNS, PROPS, SECTION_COUNT, SECTION_NAMES, Seen, Setting, StateHasher, WORLD, schema,
+    state_section,
 };

@@ -30,13 +30,18 @@ pub fn schema() -> Schema {
     Schema(sections.into_iter().zip(SECTION_NAMES).map(|(section, name)| section(name)).collect())
 }
 
+/// The [`OWNER`] section by itself.
+pub fn state_section() -> Section {
+    PawnState::section(SECTION_NAMES[OWNER])
+}
+
 /// Hashes the fields of a pawn's state that a peer has too, so that both get the same number whatever else they have.
 #[derive(Clone, Default)]
 pub struct StateHasher(Vec<usize>);
 
 impl StateHasher {
     pub fn new(theirs: &[Section]) -> Self {
-        let ours = PawnState::section(SECTION_NAMES[OWNER]);
+        let ours = state_section();
         let shared: Vec<_> = Projection::new(theirs, &ours).shared().collect();
         let mut columns: Vec<_> = (0..shared.len()).filter(|&column| shared[column]).collect();
         columns.sort_by_key(|&column| &ours.fields[column].name);

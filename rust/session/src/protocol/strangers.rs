@@ -50,7 +50,7 @@ impl Stranger {
             name: "Stranger".into(),
             scale: 1.0,
             input: Input::section("input"),
-            state: schema().0.swap_remove(OWNER),
+            state: state_section(),
             movement: *MOVEMENT,
             public_key: [0; 32],
             signature: Vec::new(),
@@ -183,7 +183,7 @@ fn a_client_reads_a_server_that_has_more_fields_or_fewer() {
 #[test]
 fn a_server_reads_and_agrees_with_a_client_that_has_more_fields_or_fewer() {
     for (change, pitch) in BUILDS {
-        let (input, state) = (change(Input::section("input")), change(schema().0.swap_remove(OWNER)));
+        let (input, state) = (change(Input::section("input")), change(state_section()));
         let (mut stranger, _) =
             Stranger::client(PROTOCOL, |hello| (hello.input, hello.state) = (input.clone(), state.clone()));
         stranger.ours.execute("world.gravity 0");

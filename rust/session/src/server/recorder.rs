@@ -2,7 +2,7 @@
 
 use super::Server;
 use crate::limits::MAX_RECORDING_BYTES;
-use crate::protocol::{FromServer, Manifest, OWNER, PROPS, Record, StateHasher, schema};
+use crate::protocol::{FromServer, Manifest, PROPS, Record, StateHasher, state_section};
 use crate::recording::{Entry, header};
 use crate::settings::Overrides;
 use crate::{Code, Diagnostics, Event, PawnId, PlaceId, PlayerId};
@@ -199,7 +199,7 @@ impl Server {
         match recorder.ticks {
             None => {
                 recorder.ticks = Some(0);
-                let (state, input) = (schema().0.swap_remove(OWNER), recorder.input_section.clone());
+                let (state, input) = (state_section(), recorder.input_section.clone());
                 recorder.write(Entry::Start { tick: self.tick, state, input, props: self.schema.0[PROPS].clone() });
                 self.roster().iter().for_each(|message| recorder.hear(None, message));
                 for (id, name) in self.open_places() {
