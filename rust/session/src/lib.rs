@@ -3,6 +3,7 @@
 //! Give a [`Session`] packets and elapsed time; take packets and [`Event`]s from it. Playing alone is a server that
 //! nobody has joined.
 
+mod allowance;
 pub mod avatars;
 mod body;
 mod client;

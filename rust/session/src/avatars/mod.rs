@@ -45,7 +45,7 @@ pub(crate) struct Present {
     /// On a client: whether each closure can be drawn.
     verdicts: BTreeMap<Digest, bool>,
     /// On a server: what each player has uploaded of late, by their key.
-    uploads: BTreeMap<String, crate::common::Allowance>,
+    uploads: BTreeMap<String, crate::allowance::Allowance>,
     sending: sending::Sending,
     /// In real seconds.
     swept_at: f64,

@@ -3,7 +3,7 @@
 use super::pacer::MOST_RATE;
 use super::pull::{BLOCK_BYTES, MAX_BLOCKS_PER_REQUEST, STAMP_SECONDS};
 use super::{Block, Digest, Job, Request};
-use crate::common::Allowance;
+use crate::allowance::Allowance;
 use crate::protocol::Packet;
 use crate::{PlayerId, Session};
 use std::collections::BTreeMap;

@@ -14,7 +14,8 @@ mod state_parts;
 mod travel;
 mod turns;
 
-use crate::common::{Allowance, Common};
+use crate::allowance::Allowance;
+use crate::common::Common;
 use crate::game::Turn;
 use crate::identity::Challenge;
 use crate::limits::{DIAGNOSTIC_RATE, INPUT_RATE, INTERRUPTION_SECONDS, MAX_CATCH_UP_SECONDS, MAX_SILENCE_SECONDS};

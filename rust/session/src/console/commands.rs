@@ -1,8 +1,8 @@
 //! The table of built-in commands, and working out what a statement means.
 
 use super::{
-    Caller, CommandAccess, Outcome, file_commands, game, help, hint, local_commands, look, players, preferences,
-    server_commands, world_commands,
+    Caller, CommandAccess, Outcome, diagnostics, file_commands, game, help, hint, local_commands, look, map_commands,
+    players, preferences, server_commands, world_commands,
 };
 use crate::common::Common;
 use crate::{Server, Session};
@@ -53,7 +53,7 @@ pub(super) const COMMANDS: &[Command] = {
         command("trust", "", Nothing, Here(local_commands::trust), "Accepts that this server has a new address."),
         command("avatar", "[NAME|FILE]", Nothing, Here(local_commands::avatar), "Wears one of the game's avatars or a glTF file, or lists the game's."),
         command("dump", "[NAME]", Nothing, Here(file_commands::dump), "Writes the network's figures and recent errors to a file."),
-        command("diagnostics", "[clear|server]", Nothing, Here(world_commands::diagnostics), "Lists what has gone wrong here, or for an operator on the server."),
+        command("diagnostics", "[clear|server]", Nothing, Here(diagnostics::here), "Lists what has gone wrong here, or for an operator on the server."),
         command("record", "[NAME]", Host, Here(file_commands::record), "Records the match."),
         command("playback", "[NAME [verify]]", Nothing, Here(file_commands::playback), "Watches a recording, or only checks it."),
         command("stop", "", Nothing, Here(file_commands::stop), "Ends a recording or playback."),
@@ -67,12 +67,12 @@ pub(super) const COMMANDS: &[Command] = {
         command("kick", "PLAYER [REASON]", Authority, OnServer(server_commands::kick), "Removes a player."),
         command("map", "[NAME]", Authority, OnServer(server_commands::map), "Loads a map, or lists the maps."),
         command("travel", "[PLACE [PLAYER]]", Authority, OnServer(world_commands::travel), "Sends you or a player to a place, or lists the places."),
-        command("patch", "PATH [VALUE]", Authority, OnServer(world_commands::patch), "Changes, adds or shows a part of your place's map."),
-        command("erase", "PATH", Authority, OnServer(world_commands::erase), "Removes an entry or a field from that map."),
-        command("versions", "[COUNT]", Authority, OnServer(world_commands::versions), "Lists that map's latest versions."),
-        command("revert", "[VERSION]", Authority, OnServer(world_commands::revert), "Resets your place, with its map as it was in a version."),
-        command("within", "PLACE COMMAND", Authority, OnServer(world_commands::within), "Runs one of those four for another place that is loaded."),
-        command("publish", "", Authority, OnServer(world_commands::publish), "Pins the maps as they are, for live servers."),
+        command("patch", "PATH [VALUE]", Authority, OnServer(map_commands::patch), "Changes, adds or shows a part of your place's map."),
+        command("erase", "PATH", Authority, OnServer(map_commands::erase), "Removes an entry or a field from that map."),
+        command("versions", "[COUNT]", Authority, OnServer(map_commands::versions), "Lists that map's latest versions."),
+        command("revert", "[VERSION]", Authority, OnServer(map_commands::revert), "Resets your place, with its map as it was in a version."),
+        command("within", "PLACE COMMAND", Authority, OnServer(map_commands::within), "Runs one of those four for another place that is loaded."),
+        command("publish", "", Authority, OnServer(map_commands::publish), "Pins the maps as they are, for live servers."),
         command("time", "[HOUR]", Authority, OnServer(world_commands::time), "Shows the time of day, or sets it, as in 21.5 or 21:30."),
         command("restart", "", Authority, OnServer(server_commands::restart), "Clears overrides and cheats, and respawns players and props."),
     ]
@@ -119,7 +119,7 @@ pub(super) fn resolve<'a>(words: &'a [String], session: &Session) -> Result<Stat
         }
         ("reset" | "toggle", [target], _) => preference(session, target, words, true),
         ("diagnostics", [word], _) if word.eq_ignore_ascii_case("server") => {
-            statement(Run::OnServer(world_commands::server_diagnostics), Need::Authority, arguments)
+            statement(Run::OnServer(diagnostics::on_server), Need::Authority, arguments)
         }
         ("scale", [size], Some(command)) => {
             server_commands::parse_scale(size).and(statement(command.run, command.need, arguments))

@@ -2,12 +2,15 @@
 
 mod commands;
 mod completion;
+mod diagnostics;
 mod file_commands;
 mod game;
 mod help;
 mod launch;
 mod local_commands;
 mod look;
+mod manual;
+mod map_commands;
 mod players;
 mod preferences;
 mod server_commands;
@@ -16,7 +19,7 @@ mod world_commands;
 
 pub use completion::Completion;
 pub use game::{CommandAccess, GameCommand};
-pub use help::reference;
+pub use manual::reference;
 pub(crate) use state::Console;
 pub use state::{Folder, Machine, NewFile, Policy};
 

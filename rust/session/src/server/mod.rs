@@ -23,7 +23,8 @@ pub use pawns::SpawnError;
 pub use places::TravelError;
 pub(crate) use replay::VIEWER;
 
-use crate::common::{Allowance, Common};
+use crate::allowance::Allowance;
+use crate::common::Common;
 use crate::protocol::{FromServer, schema};
 use crate::{Event, PlaceId, PlayerId};
 use pawns::Pawn;

@@ -2,8 +2,8 @@
 
 use super::Server;
 use super::inputs::InputBuffer;
+use crate::allowance::Allowance;
 use crate::body::Body;
-use crate::common::Allowance;
 use crate::limits::MAX_PAWNS;
 use crate::protocol::{FromServer, Record};
 use crate::remote::Remote;

@@ -2,7 +2,7 @@
 
 use super::Server;
 use super::feed::Feed;
-use crate::common::Allowance;
+use crate::allowance::Allowance;
 use crate::identity::Challenge;
 use crate::limits::{
     CLIENT_COMMAND_RATE, CLIENT_PACKET_RATE, CLIENT_STREAM_RATE, DIAGNOSTIC_RATE, JOIN_SECONDS,
