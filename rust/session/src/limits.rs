@@ -1,4 +1,4 @@
-//! Every size and rate that a session bounds.
+//! The limits on sizes and rates that a game or a peer can run into.
 
 /// Pawns in one world, players' and others together.
 pub const MAX_PAWNS: usize = 2048;

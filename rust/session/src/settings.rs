@@ -169,7 +169,7 @@ preferences! {
 }
 
 impl WorldPrefs {
-    pub fn lets_guests_fly(&self) -> bool {
+    pub(crate) fn lets_guests_fly(&self) -> bool {
         self.cheats || self.noclip_allowed
     }
 }
@@ -180,7 +180,7 @@ impl ServerPrefs {
     }
 
     /// The scale that a request is granted. If the two limits cross, the upper one wins.
-    pub fn granted_scale(&self, requested: f64) -> f64 {
+    pub(crate) fn granted_scale(&self, requested: f64) -> f64 {
         requested.max(self.least_scale).min(self.greatest_scale)
     }
 }

@@ -127,7 +127,7 @@ impl News {
 
 #[derive(Default)]
 pub struct Replica {
-    pub(crate) entities: BTreeMap<EntityId, Entity>,
+    entities: BTreeMap<EntityId, Entity>,
     values: BTreeMap<EntityId, Vec<Value>>,
 }
 
@@ -189,7 +189,7 @@ impl Replica {
     }
 
     /// `holder`, and then all that is attached to it, however indirectly.
-    pub fn carried_by(&self, holder: EntityId) -> Vec<EntityId> {
+    pub(crate) fn carried_by(&self, holder: EntityId) -> Vec<EntityId> {
         let is_carried = |entity: &Entity| {
             let anchors =
                 std::iter::successors(entity.anchor.as_ref(), |it| self.entities.get(&it.holder)?.anchor.as_ref());

@@ -7,8 +7,9 @@ use crate::{PawnId, PawnSource, PlaceId, PlayerId};
 use std::collections::BTreeMap;
 use surefoot_wire::Table;
 
+/// Those of one place.
 #[derive(Default)]
-pub(super) struct Stage {
+pub(super) struct Entities {
     pub replica: Replica,
     /// Since the last tick.
     untold: Vec<News>,
@@ -20,7 +21,7 @@ pub(super) struct Stage {
     pub table: Table,
 }
 
-impl Stage {
+impl Entities {
     pub fn update_table(&mut self) {
         if std::mem::take(&mut self.has_moved) {
             self.table = self.table.updated(self.moved.iter().map(|(&row, seen)| (row, seen.to_row())));
@@ -36,7 +37,7 @@ impl Stage {
 
 impl Server {
     pub(crate) fn replica(&self, place: PlaceId) -> &Replica {
-        &self.sites.get(&place).unwrap_or(&self.sites[&PlaceId::DEFAULT]).stage.replica
+        &self.sites.get(&place).unwrap_or(&self.sites[&PlaceId::DEFAULT]).entities.replica
     }
 
     /// In the place that its subject is in.
@@ -45,29 +46,31 @@ impl Server {
     }
 
     pub(super) fn publish(&mut self, place: PlaceId, news: News) -> Result<(), GameError> {
-        let stage = &mut self.sites.get_mut(&place).ok_or(GameError::NoPlace)?.stage;
-        let row = news.subject().and_then(|id| stage.replica.entity(id)).map(|entity| entity.row);
-        stage.replica.apply(&news)?;
+        let entities = &mut self.sites.get_mut(&place).ok_or(GameError::NoPlace)?.entities;
+        let row = news.subject().and_then(|id| entities.replica.entity(id)).map(|entity| entity.row);
+        entities.replica.apply(&news)?;
         match &news {
             News::Move(id, _, leapt) => {
-                stage.note_move(*id, *leapt);
-                stage.moves.extend(self.recorder.is_some().then_some(news));
+                entities.note_move(*id, *leapt);
+                entities.moves.extend(self.recorder.is_some().then_some(news));
                 return Ok(());
             }
-            News::Attach(id, ..) if row.is_some_and(|row| stage.moved.contains_key(&row)) => stage.note_move(*id, true),
+            News::Attach(id, ..) if row.is_some_and(|row| entities.moved.contains_key(&row)) => {
+                entities.note_move(*id, true)
+            }
             News::Gone(_) | News::Spawn(..) => {
-                stage.has_moved |= row.and_then(|row| stage.moved.remove(&row)).is_some()
+                entities.has_moved |= row.and_then(|row| entities.moved.remove(&row)).is_some()
             }
             _ => {}
         }
-        stage.untold.extend((self.hosting || self.recorder.is_some()).then_some(news));
+        entities.untold.extend((self.hosting || self.recorder.is_some()).then_some(news));
         Ok(())
     }
 
     /// Sends what has happened since the last tick, as one message, so that it all shows in one frame.
     pub(super) fn tell_news(&mut self) {
-        while let Some((&place, site)) = self.sites.iter_mut().find(|(_, site)| !site.stage.untold.is_empty()) {
-            let news = FromServer::News(self.tick, std::mem::take(&mut site.stage.untold));
+        while let Some((&place, site)) = self.sites.iter_mut().find(|(_, site)| !site.entities.untold.is_empty()) {
+            let news = FromServer::News(self.tick, std::mem::take(&mut site.entities.untold));
             self.broadcast(Some(place), &news);
         }
     }

@@ -89,7 +89,7 @@ impl Server {
         let mut messages = self.level_difference(place, manifest);
         let pawns = self.pawns.iter().filter(|pawn| pawn.place == place);
         messages.extend(pawns.map(|pawn| FromServer::Pawn(pawn.id, pawn.info.clone())));
-        let news = self.sites[&place].stage.replica.as_news();
+        let news = self.sites[&place].entities.replica.as_news();
         messages.extend((!news.is_empty()).then_some(FromServer::News(Tick(0), news)));
         messages
     }

@@ -42,7 +42,7 @@ use surefoot_wire::{DeltaCache, Schema, Table};
 #[derive(Default)]
 struct Site {
     name: String,
-    stage: entities::Stage,
+    entities: entities::Entities,
     place: Place,
     spawn_points: Vec<Spawn>,
     crowd: Crowd,
@@ -212,7 +212,7 @@ impl Server {
     }
 
     /// Returns false for somebody who is not a client.
-    pub(super) fn tell(&mut self, id: PlayerId, message: &FromServer) -> bool {
+    pub(crate) fn tell(&mut self, id: PlayerId, message: &FromServer) -> bool {
         self.peers.get_mut(&id).map(|peer| peer.channel.push(message)).is_some()
     }
 

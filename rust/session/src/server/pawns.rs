@@ -86,7 +86,7 @@ pub enum SpawnError {
 }
 
 impl Server {
-    /// Adds a player's pawn near `wanted`, or else near a spawn point, where it overlaps no other.
+    /// Adds a pawn in its player's place, near `wanted`, or else near a spawn point, where it overlaps no other.
     pub fn spawn(&mut self, info: PawnInfo, wanted: Option<Spawn>) -> Result<PawnId, SpawnError> {
         let place = info.player.map_or(PlaceId::DEFAULT, |player| self.place_of_player(player));
         let id = self.place_pawn(info, place, wanted.unwrap_or(Spawn { position: DVec3::ZERO, yaw: 0.0 }))?;

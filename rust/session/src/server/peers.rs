@@ -1,4 +1,4 @@
-//! Connections: the handshake, and what clients send.
+//! Connections, and what clients send over them.
 
 use super::Server;
 use super::feed::Feed;
@@ -13,8 +13,8 @@ use crate::{Code, Event, PlaceId, PlayerId};
 use surefoot_prefs::Access;
 use surefoot_wire::{BitReader, Projection, WireError, message};
 
-/// Until a peer has been welcomed, its messages are this small.
-const MAX_GREETING_BYTES: usize = 16 << 10;
+/// A peer's messages are this small, except while the server waits for its manifest.
+const MAX_USUAL_MESSAGE_BYTES: usize = 16 << 10;
 
 pub(super) struct Peer {
     nonce: u32,
@@ -220,7 +220,7 @@ impl Server {
             let limit = match &peer.stage {
                 Stage::Dismissed => break,
                 Stage::Joined(guest) if !guest.arrived => MAX_CLIENT_MESSAGE_BYTES,
-                _ => MAX_GREETING_BYTES,
+                _ => MAX_USUAL_MESSAGE_BYTES,
             };
             let Some(bytes) = peer.channel.poll_message(limit)? else { break };
             let message = message::decode::<_, MAX_CLIENT_MESSAGE_BYTES>(&bytes)?;

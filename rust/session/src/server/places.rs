@@ -57,7 +57,8 @@ impl Server {
     }
 
     pub fn place_of(&self, id: EntityId) -> Option<PlaceId> {
-        let found = || self.sites.iter().find(|(_, site)| site.stage.replica.entity(id).is_some()).map(|(&id, _)| id);
+        let found =
+            || self.sites.iter().find(|(_, site)| site.entities.replica.entity(id).is_some()).map(|(&id, _)| id);
         id.owner.and_then(|pawn| self.pawn(pawn)).map(|pawn| pawn.place).or_else(found)
     }
 

@@ -179,8 +179,8 @@ impl Server {
     /// How each place's entities and props have moved.
     fn record_bodies(&mut self, recorder: &mut Recorder) {
         for (&id, site) in &mut self.sites {
-            if !site.stage.moves.is_empty() {
-                recorder.write_in(Some(&site.name), Entry::News(std::mem::take(&mut site.stage.moves)));
+            if !site.entities.moves.is_empty() {
+                recorder.write_in(Some(&site.name), Entry::News(std::mem::take(&mut site.entities.moves)));
             }
             if self.replay.is_none() {
                 site.update_prop_table();
@@ -207,7 +207,7 @@ impl Server {
                         .iter()
                         .for_each(|message| recorder.hear(Some(name), message));
                 }
-                self.sites.values_mut().for_each(|site| site.stage.moves.clear());
+                self.sites.values_mut().for_each(|site| site.entities.moves.clear());
                 self.record_bodies(&mut recorder);
             }
             Some(ticks) => {

@@ -53,7 +53,7 @@ impl Site {
     fn positions(&self) -> [Vec<(u32, Vec3)>; 2] {
         let props =
             self.props.rows().map(|(id, row)| (id, SeenProp::from_row(row.iter().copied()).pose.pose().position));
-        let free = self.stage.moved.iter().filter(|(_, seen)| seen.anchorings == 0);
+        let free = self.entities.moved.iter().filter(|(_, seen)| seen.anchorings == 0);
         [props.collect(), free.map(|(&row, seen)| (row, seen.pose.pose().position)).collect()]
     }
 }
@@ -96,7 +96,7 @@ impl Server {
             if self.replay.is_none() {
                 site.update_prop_table();
             }
-            site.stage.update_table();
+            site.entities.update_table();
         }
     }
 
@@ -128,7 +128,7 @@ impl Server {
             }
             tables[PAWNS] = self.sites[&guest.place].seen.without(player.pawn.map(|pawn| pawn.0));
             tables[PROPS] = self.sites[&guest.place].props.clone();
-            tables[ENTITIES] = self.sites[&guest.place].stage.table.clone();
+            tables[ENTITIES] = self.sites[&guest.place].entities.table.clone();
             if !player.hidden.is_empty() {
                 let shown = tables[PAWNS].rows().filter(|(id, _)| !player.hidden.contains(&PawnId(*id)));
                 tables[PAWNS] = shown.map(|(id, row)| (id, row.clone())).collect();
