@@ -213,7 +213,10 @@ impl Session {
         };
         let Some(server) = self.server_mut() else { return };
         server.notify(player, format!("The avatar {title} was refused: {cause}."));
-        server.note_refusal(player, avatar);
+        match player {
+            PlayerId::HOST => server.common.avatars.present.note_refusal(avatar),
+            _ => server.tell(player, &FromServer::Refused(avatar)),
+        }
     }
 
     /// On a client. One at a time, since all come over the same link.

@@ -104,7 +104,7 @@ impl Server {
         guest.arrived = true;
         let (place, is_new) = (guest.place, !std::mem::replace(&mut guest.is_player, true));
         let roster = if is_new { self.roster() } else { Vec::new() };
-        roster.iter().chain(&self.place_for(place, manifest)).for_each(|message| _ = self.tell(id, message));
+        roster.iter().chain(&self.place_for(place, manifest)).for_each(|message| self.tell(id, message));
         let Some(Guest { hello, challenge, .. }) = self.guest(id).filter(|_| is_new) else { return };
         let (name, scale, key) = (hello.name.clone(), hello.scale, &hello.public_key);
         let fingerprint = challenge.verifies(key, 0, "", &hello.signature).then(|| fingerprint(key));

@@ -211,9 +211,11 @@ impl Server {
         }
     }
 
-    /// Returns false for somebody who is not a client.
-    pub(crate) fn tell(&mut self, id: PlayerId, message: &FromServer) -> bool {
-        self.peers.get_mut(&id).map(|peer| peer.channel.push(message)).is_some()
+    /// Does nothing for somebody who is not a client.
+    pub(crate) fn tell(&mut self, id: PlayerId, message: &FromServer) {
+        if let Some(peer) = self.peers.get_mut(&id) {
+            peer.channel.push(message);
+        }
     }
 
     /// Sends `message` to each client that is in `place`, or to every joined client.

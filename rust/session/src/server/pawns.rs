@@ -164,7 +164,7 @@ impl Server {
         }
         // A player on the way to a place hears nothing of it yet, but has brought their pawn along.
         let traveller = pawn.info.player.filter(|&player| self.guest(player).is_some_and(|guest| !guest.arrived));
-        traveller.inspect(|&player| _ = self.tell(player, &FromServer::PawnGone(id)));
+        traveller.into_iter().for_each(|player| self.tell(player, &FromServer::PawnGone(id)));
         self.broadcast(Some(pawn.place), &FromServer::PawnGone(id));
         self.common.events.push_back(Event::PawnRemoved(id));
     }

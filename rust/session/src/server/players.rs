@@ -1,7 +1,6 @@
 //! Who is playing, and what each of them is allowed.
 
 use super::Server;
-use crate::avatars::Avatar;
 use crate::protocol::{FromServer, Record, Setting, display_name};
 use crate::settings::Overrides;
 use crate::{ClientPrefs, Event, PawnId, PlaceId, PlayerId, ServerPrefs};
@@ -92,14 +91,9 @@ impl Server {
 
     /// Shows a player some text. A dedicated server takes what is meant for the host.
     pub fn notify(&mut self, id: PlayerId, text: String) {
-        if !self.tell(id, &FromServer::Notice(text.clone())) && id == PlayerId::HOST {
-            self.common.events.push_back(Event::Notice(text));
-        }
-    }
-
-    pub(crate) fn note_refusal(&mut self, id: PlayerId, avatar: Avatar) {
-        if !self.tell(id, &FromServer::Refused(avatar.clone())) {
-            self.common.avatars.present.note_refusal(avatar);
+        match id {
+            PlayerId::HOST => self.common.events.push_back(Event::Notice(text)),
+            _ => self.tell(id, &FromServer::Notice(text)),
         }
     }
 
