@@ -16,6 +16,8 @@ pub const MAX_CLIENT_MESSAGE_BYTES: usize = 24 << 20;
 pub const CLIENT_PACKET_RATE: (f64, f64) = (1000.0, 4000.0);
 /// Commands a second that a server runs for one client, and how many may come at once.
 pub const CLIENT_COMMAND_RATE: (f64, f64) = (10.0, 40.0);
+/// Times a second that one connection may start to join, and how many at once, even if it says goodbye in between.
+pub const CLIENT_JOIN_RATE: (f64, f64) = (2.0, 10.0);
 /// Inputs in one packet.
 pub const MAX_INPUTS_PER_PACKET: usize = 64;
 /// How many ticks ahead of the server an input may be, which also bounds a replay.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use surefoot_sim::Tick;
 
 /// A correction may move an effect by this many ticks, and it is still the same one.
-const TOLERANCE_TICKS: i64 = 8;
+const TOLERANCE_TICKS: u64 = 8;
 const MAX_REMEMBERED: usize = 2048;
 
 struct Entry {
@@ -39,9 +39,10 @@ impl Played {
 
     fn claim(&mut self, effect: &Effect, tick: Tick, mark: fn(&mut Entry) -> &mut bool) -> bool {
         let what = (effect.source, effect.scene);
-        let near = self.0.iter_mut().filter(|entry| entry.what == what && (entry.tick - tick).abs() <= TOLERANCE_TICKS);
+        let near =
+            self.0.iter_mut().filter(|entry| entry.what == what && entry.tick.0.abs_diff(tick.0) <= TOLERANCE_TICKS);
         let open = near.filter_map(|entry| (!*mark(entry)).then_some(entry));
-        if let Some(entry) = open.min_by_key(|entry| (entry.tick - tick).abs()) {
+        if let Some(entry) = open.min_by_key(|entry| entry.tick.0.abs_diff(tick.0)) {
             (*mark(entry), entry.tick) = (true, tick);
             return false;
         }

@@ -169,6 +169,7 @@ impl Replica {
                 placement.validate()?;
                 self.entities.get_mut(id).ok_or(GameError::Unknown)?.placement = *placement;
             }
+            News::Value(_, index, _) if usize::from(*index) >= MAX_VALUES => return Err(GameError::TooManyValues),
             News::Value(id, index, value) => {
                 fits(value)?;
                 let has_room = self.values.len() < MAX_ENTITIES + 2 * MAX_PAWNS;
@@ -178,7 +179,6 @@ impl Replica {
                 let (values, index) = (self.values.entry(*id).or_default(), usize::from(*index));
                 match values.get_mut(index) {
                     Some(old) => *old = value.clone(),
-                    None if index >= MAX_VALUES => return Err(GameError::TooManyValues),
                     None => values
                         .extend(std::iter::repeat_n(Value::default(), index - values.len()).chain([value.clone()])),
                 }

@@ -3,7 +3,7 @@
 use super::FromServer;
 use rustc_hash::{FxHashMap, FxHashSet};
 use surefoot_sim::collision::Place;
-use surefoot_sim::level::{Collider, Edit, Shape, ShapeId, SharedShape};
+use surefoot_sim::level::{Collider, Edit, MAX_COLLIDERS, Shape, ShapeId, SharedShape};
 use surefoot_wire::WireError;
 
 /// The messages for the shapes that a client lacks, and the edits with their shapes named by id.
@@ -38,6 +38,9 @@ pub struct Shapes(FxHashMap<ShapeId, SharedShape>);
 
 impl Shapes {
     pub fn add(&mut self, shape: Shape) -> Result<(), WireError> {
+        if self.0.len() >= MAX_COLLIDERS {
+            return Err(WireError::OverLimit { what: "the number of shapes for one edit", limit: MAX_COLLIDERS });
+        }
         let shape = shape.share().map_err(|cause| WireError::Malformed(format!("a shape cannot be used: {cause}")))?;
         self.0.insert(shape.id(), shape);
         Ok(())

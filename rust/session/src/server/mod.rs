@@ -91,6 +91,8 @@ pub struct Server {
     /// Overrides from the world before this one, by name, for players who have yet to arrive.
     pub(crate) inherited: BTreeMap<PlayerId, Vec<(String, Value)>>,
     peers: BTreeMap<PlayerId, Peer>,
+    /// Of those who have started to join of late. It outlives a [`Peer`], which a goodbye removes.
+    joins: BTreeMap<PlayerId, Allowance>,
     /// Lines from clients that have been checked and are yet to run.
     pub(crate) remote_commands: Vec<(PlayerId, Access, String)>,
     /// The replicated text preferences, as clients have been told them.
@@ -126,6 +128,7 @@ impl Server {
             players: BTreeMap::new(),
             inherited: BTreeMap::new(),
             peers: BTreeMap::new(),
+            joins: BTreeMap::new(),
             remote_commands: Vec::new(),
             texts: BTreeMap::new(),
             candidates: Candidates::default(),

@@ -5,7 +5,7 @@ use super::feed::Feed;
 use crate::allowance::Allowance;
 use crate::identity::Challenge;
 use crate::limits::{
-    CLIENT_COMMAND_RATE, CLIENT_PACKET_RATE, CLIENT_STREAM_RATE, DIAGNOSTIC_RATE, JOIN_SECONDS,
+    CLIENT_COMMAND_RATE, CLIENT_JOIN_RATE, CLIENT_PACKET_RATE, CLIENT_STREAM_RATE, DIAGNOSTIC_RATE, JOIN_SECONDS,
     MAX_CLIENT_MESSAGE_BYTES, MAX_PEERS,
 };
 use crate::protocol::{Channel, FromClient, FromServer, Hello, InputPacket, Packet, StateHasher, is_of_visit};
@@ -100,7 +100,11 @@ impl Server {
         // The allowances outlive a conversation, or starting a new one would refill them.
         let (packets, mut commands) =
             self.peers.get(&from).map_or((Allowance::FULL, Allowance::FULL), |it| (it.packets, it.commands));
-        if !commands.take(CLIENT_COMMAND_RATE.0, self.common.now, CLIENT_COMMAND_RATE) {
+        let now = self.common.now;
+        self.joins.retain(|_, allowance| allowance.is_recent(now, CLIENT_JOIN_RATE.1 / CLIENT_JOIN_RATE.0));
+        if !commands.take(CLIENT_COMMAND_RATE.0, now, CLIENT_COMMAND_RATE)
+            || !self.joins.entry(from).or_default().take(1.0, now, CLIENT_JOIN_RATE)
+        {
             return Err(WireError::OverLimit { what: "the rate of rejoining", limit: 1 });
         }
         self.handle_disconnect(from);
@@ -116,7 +120,7 @@ impl Server {
                 commands,
                 chunks: Allowance::FULL,
                 reports: Allowance::FULL,
-                since: self.common.now,
+                since: now,
                 was_throttled: false,
                 stage: Stage::Greeting,
             },
