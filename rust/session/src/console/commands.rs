@@ -6,7 +6,7 @@ use super::{
 };
 use crate::common::Common;
 use crate::{Server, Session};
-use surefoot_prefs::{Entry, Flags};
+use surefoot_prefs::{Entry, Flags, Layer};
 
 #[derive(Clone, Copy)]
 pub(super) enum Run {
@@ -103,7 +103,7 @@ pub(super) fn find_preference<'a>(common: &'a Common, name: &str) -> Result<&'a 
     })
 }
 
-pub(super) fn resolve<'a>(words: &'a [String], session: &Session) -> Result<Statement<'a>, String> {
+pub(super) fn resolve<'a>(words: &'a [String], layer: Layer, session: &Session) -> Result<Statement<'a>, String> {
     let (common, arguments) = (session.common(), &words[1..]);
     let verb = if players::is_scope(&words[0]) { "players" } else { &words[0] };
     let Some((name, ..)) = visible(common).find(|(name, ..)| name.eq_ignore_ascii_case(verb)) else {
@@ -114,12 +114,18 @@ pub(super) fn resolve<'a>(words: &'a [String], session: &Session) -> Result<Stat
     match (name, arguments, COMMANDS.iter().find(|command| command.name == name)) {
         ("players", [_, ..], _) => statement(Run::OnServer(players::read_or_set), Need::Authority, words),
         ("players", ..) => statement(Run::OnServer(players::read_or_set), Need::Nothing, words),
-        ("reset", [scope], _) if players::is_scope(scope) => {
-            statement(Run::OnServer(players::reset), Need::Authority, arguments)
+        ("reset" | "toggle", [scope], _) if players::is_scope(scope) => {
+            common.console.check_usable("players")?;
+            let run = if name == "reset" { players::reset } else { players::toggle };
+            statement(Run::OnServer(run), Need::Authority, arguments)
         }
         ("reset" | "toggle", [target], _) => preference(session, target, words, true),
         ("diagnostics", [word], _) if word.eq_ignore_ascii_case("server") => {
             statement(Run::OnServer(diagnostics::on_server), Need::Authority, arguments)
+        }
+        // As a world starts, it has no players yet.
+        ("scale", [_], _) if layer != Layer::Console => {
+            statement(Run::Here(local_commands::starting_scale), Need::Nothing, arguments)
         }
         ("scale", [size], Some(command)) => {
             server_commands::parse_scale(size).and(statement(command.run, command.need, arguments))

@@ -72,7 +72,7 @@ impl Session {
         };
         let choices = |name| self.prefs().find(name).map_or(&[][..], |entry| entry.declaration.choices);
         match before {
-            "" | "reset" if typed.starts_with("players.") => self.overrides(typed),
+            "" | "help" | "reset" | "toggle" if typed.starts_with("players.") => self.overrides(typed),
             "" | "help" => commands().chain(preferences(|_| true)).collect(),
             "reset" => preferences(|_| true).collect(),
             "toggle" => preferences(|value| matches!(value, Value::Bool(_))).collect(),

@@ -1,7 +1,7 @@
 //! Explaining commands and preferences.
 
 use super::commands::{find_preference, visible};
-use super::{Caller, Outcome, preferences};
+use super::{Caller, Outcome, players, preferences};
 use crate::Session;
 use surefoot_prefs::{Declaration, Flags};
 
@@ -44,6 +44,7 @@ pub(super) fn help(session: &mut Session, _: Caller, arguments: &[String]) -> Ou
         let closing = "Type a preference's name to read it, and a value after that to set it.".to_owned();
         return Ok(visible(session.common()).map(explain).chain([closing]).collect::<Vec<_>>().join("\n"));
     };
+    let name = if players::is_scope(name) { players::topic(session.common(), name) } else { name };
     if let Some(command) = visible(session.common()).find(|(command, ..)| command.eq_ignore_ascii_case(name)) {
         return Ok(explain(command));
     }

@@ -1,9 +1,10 @@
 //! Commands that concern only the machine where they are typed.
 
+use super::server_commands::parse_scale;
 use super::{Caller, Folder, Outcome, Reply, line_of};
 use crate::Session;
 use crate::limits::MAX_EXEC_DEPTH;
-use surefoot_prefs::{Layer, SavedEdit, Shelf, Value, decode_text, quoted, statements};
+use surefoot_prefs::{Access, Layer, SavedEdit, Shelf, Value, decode_text, quoted, statements};
 
 pub(super) fn exec(session: &mut Session, caller: Caller, arguments: &[String]) -> Outcome {
     let [name] = arguments else { return Err("usage: exec FILE".into()) };
@@ -76,10 +77,19 @@ pub(super) fn avatar(session: &mut Session, caller: Caller, arguments: &[String]
         let shipped = session.shipped_avatars().ok_or("this game has no avatars, or you have yet to spawn")?;
         return Ok(["default"].into_iter().chain(shipped.iter().map(String::as_str)).collect::<Vec<_>>().join("\n"));
     }
+    session.common().console.check_unlocked("client.avatar")?;
     let reply = super::preferences::run(session.common_mut(), caller, &["client.avatar".into(), arguments.join(" ")])?;
     session.refresh();
     session.ask_for_avatar_again();
     Ok(reply)
+}
+
+/// `scale SIZE` from the autoexec, a preset or the command line. The player will ask for it on joining.
+pub(super) fn starting_scale(session: &mut Session, caller: Caller, arguments: &[String]) -> Outcome {
+    let (common, size) = (session.common_mut(), Value::Float(parse_scale(&arguments.join(" "))?));
+    common.console.check_unlocked("client.scale")?;
+    common.prefs.set("client.scale", size, caller.layer, Access::Guest).map_err(|error| error.to_string())?;
+    Ok(String::new())
 }
 
 pub(super) fn identity(session: &mut Session, _: Caller, _: &[String]) -> Outcome {

@@ -59,13 +59,15 @@ pub(super) fn within(server: &mut Server, caller: Caller, arguments: &[String]) 
     let [name, command, arguments @ ..] = arguments else { return Err(USAGE.into()) };
     let place = Some(PlaceId::named(name)).filter(|&place| server.place(place).is_some());
     let caller = Caller { place: Some(place.ok_or(format!("the place \"{name}\" is not loaded"))?), ..caller };
-    match command.to_lowercase().as_str() {
-        "patch" => patch(server, caller, arguments),
-        "erase" => erase(server, caller, arguments),
-        "versions" => versions(server, caller, arguments),
-        "revert" => revert(server, caller, arguments),
-        _ => Err(USAGE.into()),
-    }
+    let run = match command.to_lowercase().as_str() {
+        "patch" => patch,
+        "erase" => erase,
+        "versions" => versions,
+        "revert" => revert,
+        _ => return Err(USAGE.into()),
+    };
+    server.common.console.check_usable(command)?;
+    run(server, caller, arguments)
 }
 
 pub(super) fn publish(server: &mut Server, caller: Caller, _: &[String]) -> Outcome {

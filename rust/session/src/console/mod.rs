@@ -141,7 +141,7 @@ impl Session {
         let left = &mut self.common_mut().console.statements_left;
         *left =
             left.checked_sub(1).ok_or_else(|| format!("the line is over the limit of {MAX_STATEMENTS} statements"))?;
-        let statement = resolve(words, self)?;
+        let statement = resolve(words, caller.layer, self)?;
         self.check_need(statement.need, caller.access, &statement.name)?;
         let outcome = match (statement.run, &mut *self) {
             // These would reach the host's own files and preferences.

@@ -3,8 +3,9 @@
 use super::preferences::{clamp_note, show, value_of};
 use super::server_commands::parse_scale;
 use super::{Caller, Outcome, hint, look};
+use crate::common::Common;
 use crate::{PlayerId, Server};
-use surefoot_prefs::{Entry, Flags};
+use surefoot_prefs::{Entry, Flags, Value};
 use surefoot_sim::look::{LOOKS, Look};
 
 const SCOPE: &str = "players";
@@ -30,26 +31,30 @@ pub(super) fn is_scope(word: &str) -> bool {
     word.split('.').next().is_some_and(|first| first.eq_ignore_ascii_case(SCOPE))
 }
 
-fn overridable(server: &Server) -> impl Iterator<Item = (usize, &Entry)> {
-    server
-        .common
-        .prefs
-        .entries()
-        .iter()
-        .enumerate()
-        .filter(|(_, entry)| entry.has(Flags::PER_PLAYER) && server.common.console.shows(entry))
+fn overridable(common: &Common) -> impl Iterator<Item = (usize, &Entry)> {
+    common.prefs.entries().iter().enumerate().filter(|(_, it)| it.has(Flags::PER_PLAYER) && common.console.shows(it))
 }
 
-fn variable(server: &Server, leaf: &str) -> Result<Variable, String> {
+/// The command or preference whose help explains a word of this scope. Its target does not matter.
+pub(super) fn topic<'a>(common: &'a Common, word: &str) -> &'a str {
+    match word.split('.').skip(2).last().map(|leaf| variable(common, leaf)) {
+        Some(Ok(Variable::Scale)) => SCALE,
+        Some(Ok(Variable::Look)) => LOOK,
+        Some(Ok(Variable::Preference(index))) => &common.prefs.entries()[index].declaration.name,
+        _ => SCOPE,
+    }
+}
+
+fn variable(common: &Common, leaf: &str) -> Result<Variable, String> {
     if leaf.eq_ignore_ascii_case(SCALE) {
         return Ok(Variable::Scale);
     } else if leaf.eq_ignore_ascii_case(LOOK) {
         return Ok(Variable::Look);
     }
-    let found = overridable(server).find(|(_, entry)| entry.declaration.leaf().eq_ignore_ascii_case(leaf));
+    let found = overridable(common).find(|(_, entry)| entry.declaration.leaf().eq_ignore_ascii_case(leaf));
     found.map(|(index, _)| Variable::Preference(index)).ok_or_else(|| {
         let leaves: Vec<_> =
-            [SCALE, LOOK].into_iter().chain(overridable(server).map(|(_, entry)| entry.declaration.leaf())).collect();
+            [SCALE, LOOK].into_iter().chain(overridable(common).map(|(_, entry)| entry.declaration.leaf())).collect();
         format!("a player has no \"{leaf}\"{}\nThey have: {}", hint(leaf, leaves.iter().copied()), leaves.join(", "))
     })
 }
@@ -74,7 +79,7 @@ pub(super) fn target(server: &Server, text: &str) -> Result<PlayerId, String> {
 fn address(server: &Server, word: &str) -> Result<Address, String> {
     let Some((_, rest)) = word.split_once('.') else { return Ok(Address::Everyone) };
     let Some((name, leaf)) = rest.rsplit_once('.') else { return target(server, rest).map(Address::Player) };
-    match (target(server, name), variable(server, leaf), target(server, rest)) {
+    match (target(server, name), variable(&server.common, leaf), target(server, rest)) {
         (Ok(id), Ok(variable), _) => Ok(Address::Variable(id, variable)),
         (Err(error), Ok(_), Err(_)) | (Ok(_), Err(error), Err(_)) => Err(error),
         (_, _, whole) => whole.map(Address::Player),
@@ -185,6 +190,18 @@ fn adopt_look(server: &mut Server, id: PlayerId, slug: &str) -> Result<(), Strin
     }
     server.enforce_rules();
     Ok(())
+}
+
+pub(super) fn toggle(server: &mut Server, caller: Caller, arguments: &[String]) -> Outcome {
+    let [word] = arguments else { return Err("usage: toggle NAME".into()) };
+    let value = match address(server, word)? {
+        Address::Variable(id, Variable::Preference(index)) => {
+            Some(server.players[&id].overrides.get(&index).unwrap_or(server.common.prefs.entries()[index].value()))
+        }
+        _ => None,
+    };
+    let Some(&Value::Bool(on)) = value else { return Err(format!("{word} is not a switch")) };
+    read_or_set(server, caller, &[word.clone(), Value::Bool(!on).to_string()])
 }
 
 pub(super) fn reset(server: &mut Server, _: Caller, arguments: &[String]) -> Outcome {

@@ -80,6 +80,11 @@ impl Console {
         }
     }
 
+    /// For a command that is reached through another.
+    pub fn check_usable(&self, name: &str) -> Result<(), String> {
+        if self.shows_name(name) { self.check_unlocked(name) } else { Err(format!("there is no command \"{name}\"")) }
+    }
+
     /// Where a preference is saved, if it is.
     pub fn shelf_of(&self, declaration: &Declaration) -> Option<Shelf> {
         match declaration.is_world_rule() {
