@@ -10,6 +10,7 @@ pub const DATAGRAM_BYTES: usize = 400;
 const QUESTION: &[u8] = b"surefoot?1";
 const ANSWER: &[u8] = b"surefoot!1";
 
+/// What a host says of its game.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Advert {
     /// The same at each of a host's addresses.
@@ -27,6 +28,7 @@ fn opening(kind: &[u8], game: &str) -> Vec<u8> {
     [kind, &xxhash_rust::xxh3::xxh3_64(game.as_bytes()).to_le_bytes()].concat()
 }
 
+/// The datagram to broadcast.
 pub fn question(game: &str) -> Vec<u8> {
     let mut bytes = opening(QUESTION, game);
     bytes.resize(DATAGRAM_BYTES, 0);
@@ -50,6 +52,7 @@ pub fn answer(datagram: &[u8], game: &str, session: &Session, port: u16) -> Opti
     Some([opening(ANSWER, game), message::encode(&advert)].concat())
 }
 
+/// `None` for a datagram that is not from a host of this game.
 pub fn read_answer(datagram: &[u8], game: &str) -> Option<Advert> {
     let advert: Advert =
         message::decode::<_, DATAGRAM_BYTES>(datagram.strip_prefix(&opening(ANSWER, game)[..])?).ok()?;

@@ -4,6 +4,7 @@ use crate::{Identity, PlayerId, Session};
 use std::collections::BTreeMap;
 use surefoot_prefs::{Access, Flags, Layer, Value};
 
+/// A world's identity, preferences and overrides, for [`Session::inherit`].
 pub struct Legacy {
     identity: Identity,
     /// What was set while it ran, apart from the rules of its level.

@@ -163,6 +163,7 @@ impl Session {
         self.run_remote_commands();
     }
 
+    /// Tells a server that a peer's connection has closed.
     pub fn handle_disconnect(&mut self, peer: PlayerId) {
         if self.is_hosting() {
             self.common_mut().fake.incoming.forget(|other| other == peer);
@@ -170,10 +171,12 @@ impl Session {
         self.server_mut().into_iter().for_each(|server| server.handle_disconnect(peer));
     }
 
+    /// The next packet to send. Take them all after each frame.
     pub fn poll_transmit(&mut self) -> Option<Transmit> {
         self.common_mut().outbox.pop_front()
     }
 
+    /// Take them all after each frame. A client does not finish joining until [`Event::Entered`] has been taken.
     pub fn poll_event(&mut self) -> Option<Event> {
         self.common_mut().events.pop_front()
     }

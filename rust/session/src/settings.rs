@@ -13,6 +13,7 @@ use surefoot_sim::view::StepSmoothing;
 use surefoot_sim::water::FloatRules;
 
 preferences! {
+    /// The `world.*` preferences that say what players are allowed.
     pub struct WorldPrefs {
         "Allowances" =>
         /// Allows cheats, such as world.timeScale and noclip for guests. Turning it off undoes them.
@@ -25,6 +26,7 @@ preferences! {
 }
 
 preferences! {
+    /// The `server.*` preferences, apart from those for avatars.
     pub struct ServerPrefs {
         "Server" =>
         /// The name that players see in a list of games.
@@ -69,6 +71,7 @@ preferences! {
 }
 
 preferences! {
+    /// This player's name, size, keys and view.
     pub struct ClientPrefs {
         "Player" =>
         /// The name that other players see.
@@ -117,6 +120,7 @@ preferences! {
 }
 
 preferences! {
+    /// The `net.*` preferences, for looking into a connection.
     pub struct NetPrefs {
         "Network" =>
         /// Shows graphs of the connection. F3 switches it too.
@@ -131,6 +135,7 @@ preferences! {
 }
 
 preferences! {
+    /// How this machine draws water.
     pub struct WaterLook {
         "Water" =>
         /// Waves bend the view of what is under them.
@@ -145,6 +150,7 @@ preferences! {
 }
 
 preferences! {
+    /// What this player wears, and the limits on avatars.
     pub struct AvatarPrefs {
         "Avatars" =>
         /// Players may wear an avatar that this server does not have yet, which uploads it.
@@ -208,6 +214,7 @@ pub fn registry() -> Registry {
 /// One player's own values, by index in the registry.
 pub type Overrides = BTreeMap<usize, Value>;
 
+/// The built-in preferences as plain structs, read again whenever one changes.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub world: WorldPrefs,

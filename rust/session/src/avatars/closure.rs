@@ -71,6 +71,7 @@ impl Closure {
     }
 }
 
+/// What a player wears.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Avatar {
     #[default]

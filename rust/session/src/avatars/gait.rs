@@ -3,6 +3,7 @@
 use crate::Appearance;
 use surefoot_sim::mover::WAIST_DEEP;
 
+/// A way of moving that a model may have a clip for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Gait {
     Idle,

@@ -1,6 +1,7 @@
 use super::{Closure, Digest, Member};
 use crate::PlayerId;
 
+/// One of the two folders of avatar files.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shelf {
     /// A server's files.
@@ -13,6 +14,7 @@ pub enum Shelf {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Ticket(pub u64);
 
+/// Work on a disk, for the game to run off the tick.
 #[derive(Debug)]
 pub enum Job {
     /// List its files, and remove what a process that died has left.
@@ -59,6 +61,7 @@ pub enum Job {
     Remove(Shelf, Vec<Digest>),
 }
 
+/// What came of a [`Job`].
 #[derive(Debug)]
 pub enum Done {
     /// Each file with its length, the longest unused first.

@@ -44,6 +44,7 @@ struct Known {
     shown: bool,
 }
 
+/// A guest in a server's world. Most of what a game needs of it is on [`Session`].
 pub struct Client {
     pub(crate) common: Common,
     /// Where the server was reached.

@@ -9,6 +9,7 @@ use surefoot_sim::map::Section;
 
 const MAX_COMPLETIONS: usize = 200;
 
+/// One way to finish a line of console text.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Completion {
     /// The whole line, with its last word completed.

@@ -17,7 +17,7 @@ pub enum CommandAccess {
     Local,
 }
 
-/// Running it yields an [`Event::Command`].
+/// A game's own console command. Running it yields an [`Event::Command`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct GameCommand {
     pub name: String,

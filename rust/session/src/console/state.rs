@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use surefoot_prefs::{Declaration, Entry, Flags, Saved, SavedEdit, Shelf};
 use wildmatch::WildMatch;
 
+/// Where a [`Machine`] keeps one kind of file.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Folder {
     Configs,
@@ -14,6 +15,7 @@ pub enum Folder {
     Dumps,
 }
 
+/// A file's full path, and its writer.
 pub type NewFile = (String, Box<dyn std::io::Write + Send>);
 
 /// The game's side of the console, since the core does no I/O.

@@ -1,5 +1,6 @@
 //! Every kind of trouble that the addon reports, with what to do about it.
 
+/// How much a [`Code`] matters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Severity {
     /// Something was done for the creator, who should know of it.
@@ -10,6 +11,7 @@ pub enum Severity {
 
 macro_rules! codes {
     ($($code:ident $name:literal $severity:ident $reach:ident $cure:literal;)*) => {
+        /// A kind of trouble.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Code { $($code,)* }
 

@@ -5,6 +5,7 @@ use crate::Session;
 use crate::protocol::SECTION_NAMES;
 use std::collections::VecDeque;
 
+/// The time between the samples of a [`Series`].
 pub const SAMPLE_SECONDS: f64 = 0.25;
 const SAMPLES: usize = 120;
 

@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 /// A subject whose trouble keeps changing is told of this many times.
 const MAX_CAUSES: usize = 16;
 
+/// One thing that has gone wrong.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub code: Code,
@@ -42,7 +43,8 @@ struct List {
     unsent: VecDeque<Diagnostic>,
 }
 
-/// Its copies share the list, so that trouble can be reported while the session is in use.
+/// A world's list of what has gone wrong. Its copies share the list,
+/// so that trouble can be reported while the session is in use.
 #[derive(Clone, Default)]
 pub struct Diagnostics(Arc<Mutex<List>>);
 

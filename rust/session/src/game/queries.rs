@@ -20,6 +20,7 @@ pub enum Mount {
     Eyes,
 }
 
+/// A named part of a pawn or entity that queries can strike.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hitbox {
     pub name: Arc<str>,
@@ -28,6 +29,7 @@ pub struct Hitbox {
     pub layers: u32,
 }
 
+/// What a query has found.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Target {
     Collider(ColliderId),
@@ -42,6 +44,7 @@ pub enum Viewer {
     Place(PlaceId),
 }
 
+/// The first thing in the way of a cast.
 #[derive(Clone, Debug)]
 pub struct Struck {
     pub target: Target,

@@ -81,6 +81,7 @@ pub struct Anchor {
     pub bone: String,
 }
 
+/// Something of the game's that is not a pawn, and that every peer in its place is told of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entity {
     pub source: PawnSource,
@@ -102,6 +103,7 @@ pub struct Effect {
     pub data: Value,
 }
 
+/// One change to a [`Replica`], or an effect to show.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum News {
     Spawn(EntityId, Box<Entity>),
@@ -125,6 +127,7 @@ impl News {
     }
 }
 
+/// One place's entities and shared variables.
 #[derive(Default)]
 pub struct Replica {
     entities: BTreeMap<EntityId, Entity>,

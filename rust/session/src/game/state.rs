@@ -11,6 +11,7 @@ use surefoot_wire::{WireError, message};
 /// One variable, as the game has encoded it.
 pub type Value = Arc<[u8]>;
 
+/// The variables of a pawn, or of one of its spawns.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Values {
     /// Every player is told these.
@@ -29,6 +30,7 @@ pub struct Spawned {
     pub values: Values,
 }
 
+/// All that the game predicts along with one pawn.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GameState {
     pub values: Values,

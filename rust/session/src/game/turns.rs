@@ -8,6 +8,7 @@ use std::sync::Arc;
 use surefoot_sim::Tick;
 use surefoot_sim::mover::{Input, PawnState};
 
+/// The game's chance to act before a tick runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Turn {
     /// The tick that runs when the turn ends.
@@ -26,6 +27,7 @@ pub struct Acting {
     pub teleports: u8,
 }
 
+/// Why a change to an entity, an effect or a [`GameState`] was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum GameError {
     #[error("the place has its limit of {MAX_ENTITIES} entities")]

@@ -19,6 +19,7 @@ const PROBATION: f64 = 120.0;
 /// After that, it is tried again only when the machine is this much less busy than it was before.
 const RELIEF: f64 = 0.7;
 
+/// What one drawn frame cost, in seconds.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Frame {
     /// Since the one before.
@@ -31,6 +32,7 @@ pub struct Frame {
     pub limit: f64,
 }
 
+/// Steps down a tier when frames are slow, and up again when there is room.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Governor {
     /// An index into [`TIERS`].

@@ -3,6 +3,7 @@
 use surefoot_prefs::{choices, preferences};
 
 choices! {
+    /// One of the [`TIERS`], or whichever the governor picks.
     pub enum Choice {
         Full = "full",
         High = "high",
@@ -14,6 +15,7 @@ choices! {
 }
 
 preferences! {
+    /// The `client.graphics.*` preferences.
     pub struct GraphicsPrefs {
         "Graphics" =>
         /// How much a SurefootGovernor gives up for speed. With auto it goes by how long frames take.
@@ -21,6 +23,7 @@ preferences! {
     }
 }
 
+/// What one step of graphics gives up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tier {
     pub name: &'static str,
@@ -46,6 +49,7 @@ const fn tier(
     Tier { name, resolution, has_effects, coarseness, shadow_divisor, light_divisor }
 }
 
+/// Best first.
 pub const TIERS: [Tier; 5] = [
     tier("full", 1.0, true, 1.0, [1, 1]),
     tier("high", 0.85, true, 1.5, [1, 2]),

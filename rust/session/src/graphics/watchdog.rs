@@ -1,12 +1,13 @@
 //! Tells when a window has stopped drawing, or its renderer keeps failing.
 
+/// A window has stopped drawing, or its renderer keeps failing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Alarm {
     Silent,
     Failing,
 }
 
-/// Times are in seconds.
+/// Watches one window for an [`Alarm`]. Times are in seconds.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Watch {
     silence: f64,

@@ -47,6 +47,7 @@ pub struct Redraw {
     pub parts: BTreeMap<u64, Option<Arc<Part>>>,
 }
 
+/// A map that is in play.
 pub struct LiveMap {
     pub path: String,
     pub map: Map,

@@ -8,6 +8,7 @@ use surefoot_prefs::{Group, Layer, SavedEdit};
 use surefoot_sim::look::Look;
 use surefoot_sim::map::{Change, OnFault};
 
+/// One saved state of a map.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Version {
     /// Counts from 1.
@@ -17,6 +18,7 @@ pub struct Version {
     pub note: String,
 }
 
+/// What a server asks of the keeper of a map's file.
 #[derive(Clone, Debug)]
 pub enum MapJob {
     /// The server has made these changes.
@@ -33,6 +35,7 @@ pub enum MapJob {
     Followed(Option<Vec<Change>>),
 }
 
+/// What the keeper tells the server.
 #[derive(Clone, Debug, PartialEq)]
 pub enum MapDone {
     /// These were on disk already.
@@ -49,7 +52,8 @@ pub enum MapDone {
 }
 
 impl Server {
-    /// Returns a map to a version, if one is given, and then [resets](Self::reset_place) its place.
+    /// Returns a map to a version, if one is given, and then puts back its place's props and authored pawns, and the
+    /// world's look.
     pub fn revert(&mut self, id: MapId, number: Option<u64>, by: Option<PlayerId>) -> Result<(), String> {
         self.refresh();
         self.check_editable()?;

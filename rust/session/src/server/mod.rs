@@ -65,6 +65,7 @@ impl Site {
     }
 }
 
+/// The authority over a world: its places, pawns and players. [`Session::server_mut`](crate::Session::server_mut) gives it.
 pub struct Server {
     pub(crate) common: Common,
     pub(crate) nonce: u32,

@@ -75,6 +75,7 @@ impl Pawn {
     }
 }
 
+/// Why a pawn was not added.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SpawnError {
     #[error("the world has its limit of {MAX_PAWNS} pawns")]

@@ -10,6 +10,7 @@ use crate::{Event, PawnId, PlaceId, PlayerId};
 use surefoot_sim::map::Spawn;
 use surefoot_sim::mover::PawnState;
 
+/// Why a place did not open, or a pawn or player did not go there.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum TravelError {
     #[error("the world has its limit of {MAX_PLACES} places loaded")]
