@@ -14,7 +14,8 @@ mod state_parts;
 mod travel;
 mod turns;
 
-use crate::common::{Allowance, Common};
+use crate::allowance::Allowance;
+use crate::common::Common;
 use crate::game::Turn;
 use crate::identity::Challenge;
 use crate::limits::{DIAGNOSTIC_RATE, INPUT_RATE, INTERRUPTION_SECONDS, MAX_CATCH_UP_SECONDS, MAX_SILENCE_SECONDS};
@@ -43,6 +44,7 @@ struct Known {
     shown: bool,
 }
 
+/// A guest in a server's world. Most of what a game needs of it is on [`Session`].
 pub struct Client {
     pub(crate) common: Common,
     /// Where the server was reached.

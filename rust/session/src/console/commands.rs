@@ -1,12 +1,12 @@
 //! The table of built-in commands, and working out what a statement means.
 
 use super::{
-    Caller, CommandAccess, Outcome, file_commands, game, help, local_commands, look, players, preferences,
-    server_commands, world_commands,
+    Caller, CommandAccess, Outcome, diagnostics, file_commands, game, help, hint, local_commands, look, map_commands,
+    players, preferences, server_commands, world_commands,
 };
 use crate::common::Common;
 use crate::{Server, Session};
-use surefoot_prefs::{Entry, Flags, nearest};
+use surefoot_prefs::{Entry, Flags, Layer};
 
 #[derive(Clone, Copy)]
 pub(super) enum Run {
@@ -53,7 +53,7 @@ pub(super) const COMMANDS: &[Command] = {
         command("trust", "", Nothing, Here(local_commands::trust), "Accepts that this server has a new address."),
         command("avatar", "[NAME|FILE]", Nothing, Here(local_commands::avatar), "Wears one of the game's avatars or a glTF file, or lists the game's."),
         command("dump", "[NAME]", Nothing, Here(file_commands::dump), "Writes the network's figures and recent errors to a file."),
-        command("diagnostics", "[clear|server]", Nothing, Here(world_commands::diagnostics), "Lists what has gone wrong here, or for an operator on the server."),
+        command("diagnostics", "[clear|server]", Nothing, Here(diagnostics::here), "Lists what has gone wrong here, or for an operator on the server."),
         command("record", "[NAME]", Host, Here(file_commands::record), "Records the match."),
         command("playback", "[NAME [verify]]", Nothing, Here(file_commands::playback), "Watches a recording, or only checks it."),
         command("stop", "", Nothing, Here(file_commands::stop), "Ends a recording or playback."),
@@ -67,12 +67,12 @@ pub(super) const COMMANDS: &[Command] = {
         command("kick", "PLAYER [REASON]", Authority, OnServer(server_commands::kick), "Removes a player."),
         command("map", "[NAME]", Authority, OnServer(server_commands::map), "Loads a map, or lists the maps."),
         command("travel", "[PLACE [PLAYER]]", Authority, OnServer(world_commands::travel), "Sends you or a player to a place, or lists the places."),
-        command("patch", "PATH [VALUE]", Authority, OnServer(world_commands::patch), "Changes, adds or shows a part of your place's map."),
-        command("erase", "PATH", Authority, OnServer(world_commands::erase), "Removes an entry or a field from that map."),
-        command("versions", "[COUNT]", Authority, OnServer(world_commands::versions), "Lists that map's latest versions."),
-        command("revert", "[VERSION]", Authority, OnServer(world_commands::revert), "Resets your place, with its map as it was in a version."),
-        command("within", "PLACE COMMAND", Authority, OnServer(world_commands::within), "Runs one of those four for another place that is loaded."),
-        command("publish", "", Authority, OnServer(world_commands::publish), "Pins the maps as they are, for live servers."),
+        command("patch", "PATH [VALUE]", Authority, OnServer(map_commands::patch), "Changes, adds or shows a part of your place's map."),
+        command("erase", "PATH", Authority, OnServer(map_commands::erase), "Removes an entry or a field from that map."),
+        command("versions", "[COUNT]", Authority, OnServer(map_commands::versions), "Lists that map's latest versions."),
+        command("revert", "[VERSION]", Authority, OnServer(map_commands::revert), "Resets your place, with its map as it was in a version."),
+        command("within", "PLACE COMMAND", Authority, OnServer(map_commands::within), "Runs one of those four for another place that is loaded."),
+        command("publish", "", Authority, OnServer(map_commands::publish), "Pins the maps as they are, for live servers."),
         command("time", "[HOUR]", Authority, OnServer(world_commands::time), "Shows the time of day, or sets it, as in 21.5 or 21:30."),
         command("restart", "", Authority, OnServer(server_commands::restart), "Clears overrides and cheats, and respawns players and props."),
     ]
@@ -99,12 +99,11 @@ pub(super) fn find_preference<'a>(common: &'a Common, name: &str) -> Result<&'a 
     common.prefs.find(name).ok().filter(|entry| common.console.shows(entry)).ok_or_else(|| {
         let preferences = common.prefs.entries().iter().filter(|entry| common.console.shows(entry));
         let names = visible(common).map(|(name, ..)| name).chain(preferences.map(|it| it.declaration.name.as_str()));
-        let hint = nearest(name, names).map(|nearest| format!("; did you mean {nearest}?")).unwrap_or_default();
-        format!("there is no command or preference \"{name}\"{hint}")
+        format!("there is no command or preference \"{name}\"{}", hint(name, names))
     })
 }
 
-pub(super) fn resolve<'a>(words: &'a [String], session: &Session) -> Result<Statement<'a>, String> {
+pub(super) fn resolve<'a>(words: &'a [String], layer: Layer, session: &Session) -> Result<Statement<'a>, String> {
     let (common, arguments) = (session.common(), &words[1..]);
     let verb = if players::is_scope(&words[0]) { "players" } else { &words[0] };
     let Some((name, ..)) = visible(common).find(|(name, ..)| name.eq_ignore_ascii_case(verb)) else {
@@ -115,12 +114,18 @@ pub(super) fn resolve<'a>(words: &'a [String], session: &Session) -> Result<Stat
     match (name, arguments, COMMANDS.iter().find(|command| command.name == name)) {
         ("players", [_, ..], _) => statement(Run::OnServer(players::read_or_set), Need::Authority, words),
         ("players", ..) => statement(Run::OnServer(players::read_or_set), Need::Nothing, words),
-        ("reset", [scope], _) if players::is_scope(scope) => {
-            statement(Run::OnServer(players::reset), Need::Authority, arguments)
+        ("reset" | "toggle", [scope], _) if players::is_scope(scope) => {
+            common.console.check_usable("players")?;
+            let run = if name == "reset" { players::reset } else { players::toggle };
+            statement(Run::OnServer(run), Need::Authority, arguments)
         }
         ("reset" | "toggle", [target], _) => preference(session, target, words, true),
         ("diagnostics", [word], _) if word.eq_ignore_ascii_case("server") => {
-            statement(Run::OnServer(world_commands::server_diagnostics), Need::Authority, arguments)
+            statement(Run::OnServer(diagnostics::on_server), Need::Authority, arguments)
+        }
+        // As a world starts, it has no players yet.
+        ("scale", [_], _) if layer != Layer::Console => {
+            statement(Run::Here(local_commands::starting_scale), Need::Nothing, arguments)
         }
         ("scale", [size], Some(command)) => {
             server_commands::parse_scale(size).and(statement(command.run, command.need, arguments))

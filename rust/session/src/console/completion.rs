@@ -9,6 +9,7 @@ use surefoot_sim::map::Section;
 
 const MAX_COMPLETIONS: usize = 200;
 
+/// One way to finish a line of console text.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Completion {
     /// The whole line, with its last word completed.
@@ -72,7 +73,7 @@ impl Session {
         };
         let choices = |name| self.prefs().find(name).map_or(&[][..], |entry| entry.declaration.choices);
         match before {
-            "" | "reset" if typed.starts_with("players.") => self.overrides(typed),
+            "" | "help" | "reset" | "toggle" if typed.starts_with("players.") => self.overrides(typed),
             "" | "help" => commands().chain(preferences(|_| true)).collect(),
             "reset" => preferences(|_| true).collect(),
             "toggle" => preferences(|value| matches!(value, Value::Bool(_))).collect(),

@@ -2,12 +2,15 @@
 
 mod commands;
 mod completion;
+mod diagnostics;
 mod file_commands;
 mod game;
 mod help;
 mod launch;
 mod local_commands;
 mod look;
+mod manual;
+mod map_commands;
 mod players;
 mod preferences;
 mod server_commands;
@@ -16,14 +19,14 @@ mod world_commands;
 
 pub use completion::Completion;
 pub use game::{CommandAccess, GameCommand};
-pub use help::reference;
+pub use manual::reference;
 pub(crate) use state::Console;
 pub use state::{Folder, Machine, NewFile, Policy};
 
 use crate::limits::MAX_STATEMENTS;
 use crate::{PlayerId, Session};
 use commands::{Need, Run, resolve};
-use surefoot_prefs::{Access, Layer, quoted, statements};
+use surefoot_prefs::{Access, Layer, nearest, quoted, statements};
 
 /// What a line did.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,6 +54,16 @@ impl From<Reply> for Outcome {
     fn from(reply: Reply) -> Self {
         if reply.ok { Ok(reply.text) } else { Err(reply.text) }
     }
+}
+
+/// The statement that has these words.
+fn line_of(words: &[String]) -> String {
+    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+}
+
+/// What to add to an error about a name that does not exist. It is empty if none of `names` is like it.
+fn hint<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> String {
+    nearest(typed, names).map(|name| format!("; did you mean {name}?")).unwrap_or_default()
 }
 
 /// Where a line came from.
@@ -128,7 +141,7 @@ impl Session {
         let left = &mut self.common_mut().console.statements_left;
         *left =
             left.checked_sub(1).ok_or_else(|| format!("the line is over the limit of {MAX_STATEMENTS} statements"))?;
-        let statement = resolve(words, self)?;
+        let statement = resolve(words, caller.layer, self)?;
         self.check_need(statement.need, caller.access, &statement.name)?;
         let outcome = match (statement.run, &mut *self) {
             // These would reach the host's own files and preferences.
@@ -140,7 +153,7 @@ impl Session {
                 Err("the server has not answered yet".into())
             }
             (Run::OnServer(_), Session::Client(client)) => {
-                client.send_command(words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "));
+                client.send_command(line_of(words));
                 Ok(String::new())
             }
         };

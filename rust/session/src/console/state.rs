@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use surefoot_prefs::{Declaration, Entry, Flags, Saved, SavedEdit, Shelf};
 use wildmatch::WildMatch;
 
+/// Where a [`Machine`] keeps one kind of file.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Folder {
     Configs,
@@ -14,6 +15,7 @@ pub enum Folder {
     Dumps,
 }
 
+/// A file's full path, and its writer.
 pub type NewFile = (String, Box<dyn std::io::Write + Send>);
 
 /// The game's side of the console, since the core does no I/O.
@@ -80,6 +82,11 @@ impl Console {
         }
     }
 
+    /// For a command that is reached through another.
+    pub fn check_usable(&self, name: &str) -> Result<(), String> {
+        if self.shows_name(name) { self.check_unlocked(name) } else { Err(format!("there is no command \"{name}\"")) }
+    }
+
     /// Where a preference is saved, if it is.
     pub fn shelf_of(&self, declaration: &Declaration) -> Option<Shelf> {
         match declaration.is_world_rule() {
@@ -93,6 +100,10 @@ impl Console {
         self.saved.apply(edit.clone());
         self.unsaved.retain(|old| (&old.shelf, &old.key) != (&edit.shelf, &edit.key));
         self.unsaved.push(edit);
+    }
+
+    fn files(&self) -> Result<&dyn Machine, &'static str> {
+        self.machine.as_deref().ok_or("this world has no files")
     }
 
     /// `name` with `extension`, if that stays inside a folder.
@@ -109,11 +120,11 @@ impl Console {
     }
 
     pub fn read(&self, folder: Folder, name: &str, extension: &str) -> Result<(String, Vec<u8>), String> {
-        self.machine.as_ref().ok_or("this world has no files")?.read(folder, &Self::file_name(name, extension)?)
+        self.files()?.read(folder, &Self::file_name(name, extension)?)
     }
 
     pub fn read_model(&self, map: &str, name: &str) -> Result<Vec<u8>, String> {
-        self.machine.as_ref().ok_or("this world has no files")?.read_model(map, name)
+        self.files()?.read_model(map, name)
     }
 
     /// Named by `words`, or else `stem` with the first number that is free.
@@ -121,7 +132,7 @@ impl Console {
         let taken = self.list(folder, extension);
         let numbered = || (1..).map(|number| format!("{stem}-{number}")).find(|name| !taken.contains(name));
         let name = Some(words.join(" ")).filter(|name| !name.is_empty()).or_else(numbered).unwrap_or_default();
-        self.machine.as_ref().ok_or("this world has no files")?.create(folder, &Self::file_name(&name, extension)?)
+        self.files()?.create(folder, &Self::file_name(&name, extension)?)
     }
 
     /// The files in `folder` that have `extension`, without it.

@@ -81,6 +81,7 @@ pub struct Anchor {
     pub bone: String,
 }
 
+/// Something of the game's that is not a pawn, and that every peer in its place is told of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entity {
     pub source: PawnSource,
@@ -102,6 +103,7 @@ pub struct Effect {
     pub data: Value,
 }
 
+/// One change to a [`Replica`], or an effect to show.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum News {
     Spawn(EntityId, Box<Entity>),
@@ -125,9 +127,10 @@ impl News {
     }
 }
 
+/// One place's entities and shared variables.
 #[derive(Default)]
 pub struct Replica {
-    pub(crate) entities: BTreeMap<EntityId, Entity>,
+    entities: BTreeMap<EntityId, Entity>,
     values: BTreeMap<EntityId, Vec<Value>>,
 }
 
@@ -169,6 +172,7 @@ impl Replica {
                 placement.validate()?;
                 self.entities.get_mut(id).ok_or(GameError::Unknown)?.placement = *placement;
             }
+            News::Value(_, index, _) if usize::from(*index) >= MAX_VALUES => return Err(GameError::TooManyValues),
             News::Value(id, index, value) => {
                 fits(value)?;
                 let has_room = self.values.len() < MAX_ENTITIES + 2 * MAX_PAWNS;
@@ -178,7 +182,6 @@ impl Replica {
                 let (values, index) = (self.values.entry(*id).or_default(), usize::from(*index));
                 match values.get_mut(index) {
                     Some(old) => *old = value.clone(),
-                    None if index >= MAX_VALUES => return Err(GameError::TooManyValues),
                     None => values
                         .extend(std::iter::repeat_n(Value::default(), index - values.len()).chain([value.clone()])),
                 }
@@ -189,7 +192,7 @@ impl Replica {
     }
 
     /// `holder`, and then all that is attached to it, however indirectly.
-    pub fn carried_by(&self, holder: EntityId) -> Vec<EntityId> {
+    pub(crate) fn carried_by(&self, holder: EntityId) -> Vec<EntityId> {
         let is_carried = |entity: &Entity| {
             let anchors =
                 std::iter::successors(entity.anchor.as_ref(), |it| self.entities.get(&it.holder)?.anchor.as_ref());

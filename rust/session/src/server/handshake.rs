@@ -89,7 +89,7 @@ impl Server {
         let mut messages = self.level_difference(place, manifest);
         let pawns = self.pawns.iter().filter(|pawn| pawn.place == place);
         messages.extend(pawns.map(|pawn| FromServer::Pawn(pawn.id, pawn.info.clone())));
-        let news = self.sites[&place].stage.replica.as_news();
+        let news = self.sites[&place].entities.replica.as_news();
         messages.extend((!news.is_empty()).then_some(FromServer::News(Tick(0), news)));
         messages
     }
@@ -104,7 +104,7 @@ impl Server {
         guest.arrived = true;
         let (place, is_new) = (guest.place, !std::mem::replace(&mut guest.is_player, true));
         let roster = if is_new { self.roster() } else { Vec::new() };
-        roster.iter().chain(&self.place_for(place, manifest)).for_each(|message| _ = self.tell(id, message));
+        roster.iter().chain(&self.place_for(place, manifest)).for_each(|message| self.tell(id, message));
         let Some(Guest { hello, challenge, .. }) = self.guest(id).filter(|_| is_new) else { return };
         let (name, scale, key) = (hello.name.clone(), hello.scale, &hello.public_key);
         let fingerprint = challenge.verifies(key, 0, "", &hello.signature).then(|| fingerprint(key));

@@ -23,7 +23,8 @@ pub use pawns::SpawnError;
 pub use places::TravelError;
 pub(crate) use replay::VIEWER;
 
-use crate::common::{Allowance, Common};
+use crate::allowance::Allowance;
+use crate::common::Common;
 use crate::protocol::{FromServer, schema};
 use crate::{Event, PlaceId, PlayerId};
 use pawns::Pawn;
@@ -41,7 +42,7 @@ use surefoot_wire::{DeltaCache, Schema, Table};
 #[derive(Default)]
 struct Site {
     name: String,
-    stage: entities::Stage,
+    entities: entities::Entities,
     place: Place,
     spawn_points: Vec<Spawn>,
     crowd: Crowd,
@@ -64,6 +65,7 @@ impl Site {
     }
 }
 
+/// The authority over a world: its places, pawns and players. [`Session::server_mut`](crate::Session::server_mut) gives it.
 pub struct Server {
     pub(crate) common: Common,
     pub(crate) nonce: u32,
@@ -90,6 +92,8 @@ pub struct Server {
     /// Overrides from the world before this one, by name, for players who have yet to arrive.
     pub(crate) inherited: BTreeMap<PlayerId, Vec<(String, Value)>>,
     peers: BTreeMap<PlayerId, Peer>,
+    /// Of those who have started to join of late. It outlives a [`Peer`], which a goodbye removes.
+    joins: BTreeMap<PlayerId, Allowance>,
     /// Lines from clients that have been checked and are yet to run.
     pub(crate) remote_commands: Vec<(PlayerId, Access, String)>,
     /// The replicated text preferences, as clients have been told them.
@@ -125,6 +129,7 @@ impl Server {
             players: BTreeMap::new(),
             inherited: BTreeMap::new(),
             peers: BTreeMap::new(),
+            joins: BTreeMap::new(),
             remote_commands: Vec::new(),
             texts: BTreeMap::new(),
             candidates: Candidates::default(),
@@ -210,9 +215,11 @@ impl Server {
         }
     }
 
-    /// Returns false for somebody who is not a client.
-    pub(super) fn tell(&mut self, id: PlayerId, message: &FromServer) -> bool {
-        self.peers.get_mut(&id).map(|peer| peer.channel.push(message)).is_some()
+    /// Does nothing for somebody who is not a client.
+    pub(crate) fn tell(&mut self, id: PlayerId, message: &FromServer) {
+        if let Some(peer) = self.peers.get_mut(&id) {
+            peer.channel.push(message);
+        }
     }
 
     /// Sends `message` to each client that is in `place`, or to every joined client.

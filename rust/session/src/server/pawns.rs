@@ -2,8 +2,8 @@
 
 use super::Server;
 use super::inputs::InputBuffer;
+use crate::allowance::Allowance;
 use crate::body::Body;
-use crate::common::Allowance;
 use crate::limits::MAX_PAWNS;
 use crate::protocol::{FromServer, Record};
 use crate::remote::Remote;
@@ -75,6 +75,7 @@ impl Pawn {
     }
 }
 
+/// Why a pawn was not added.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SpawnError {
     #[error("the world has its limit of {MAX_PAWNS} pawns")]
@@ -86,7 +87,7 @@ pub enum SpawnError {
 }
 
 impl Server {
-    /// Adds a player's pawn near `wanted`, or else near a spawn point, where it overlaps no other.
+    /// Adds a pawn in its player's place, near `wanted`, or else near a spawn point, where it overlaps no other.
     pub fn spawn(&mut self, info: PawnInfo, wanted: Option<Spawn>) -> Result<PawnId, SpawnError> {
         let place = info.player.map_or(PlaceId::DEFAULT, |player| self.place_of_player(player));
         let id = self.place_pawn(info, place, wanted.unwrap_or(Spawn { position: DVec3::ZERO, yaw: 0.0 }))?;
@@ -164,7 +165,7 @@ impl Server {
         }
         // A player on the way to a place hears nothing of it yet, but has brought their pawn along.
         let traveller = pawn.info.player.filter(|&player| self.guest(player).is_some_and(|guest| !guest.arrived));
-        traveller.inspect(|&player| _ = self.tell(player, &FromServer::PawnGone(id)));
+        traveller.into_iter().for_each(|player| self.tell(player, &FromServer::PawnGone(id)));
         self.broadcast(Some(pawn.place), &FromServer::PawnGone(id));
         self.common.events.push_back(Event::PawnRemoved(id));
     }

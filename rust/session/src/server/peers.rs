@@ -1,11 +1,11 @@
-//! Connections: the handshake, and what clients send.
+//! Connections, and what clients send over them.
 
 use super::Server;
 use super::feed::Feed;
-use crate::common::Allowance;
+use crate::allowance::Allowance;
 use crate::identity::Challenge;
 use crate::limits::{
-    CLIENT_COMMAND_RATE, CLIENT_PACKET_RATE, CLIENT_STREAM_RATE, DIAGNOSTIC_RATE, JOIN_SECONDS,
+    CLIENT_COMMAND_RATE, CLIENT_JOIN_RATE, CLIENT_PACKET_RATE, CLIENT_STREAM_RATE, DIAGNOSTIC_RATE, JOIN_SECONDS,
     MAX_CLIENT_MESSAGE_BYTES, MAX_PEERS,
 };
 use crate::protocol::{Channel, FromClient, FromServer, Hello, InputPacket, Packet, StateHasher, is_of_visit};
@@ -13,8 +13,8 @@ use crate::{Code, Event, PlaceId, PlayerId};
 use surefoot_prefs::Access;
 use surefoot_wire::{BitReader, Projection, WireError, message};
 
-/// Until a peer has been welcomed, its messages are this small.
-const MAX_GREETING_BYTES: usize = 16 << 10;
+/// A peer's messages are this small, except while the server waits for its manifest.
+const MAX_USUAL_MESSAGE_BYTES: usize = 16 << 10;
 
 pub(super) struct Peer {
     nonce: u32,
@@ -100,7 +100,11 @@ impl Server {
         // The allowances outlive a conversation, or starting a new one would refill them.
         let (packets, mut commands) =
             self.peers.get(&from).map_or((Allowance::FULL, Allowance::FULL), |it| (it.packets, it.commands));
-        if !commands.take(CLIENT_COMMAND_RATE.0, self.common.now, CLIENT_COMMAND_RATE) {
+        let now = self.common.now;
+        self.joins.retain(|_, allowance| allowance.is_recent(now, CLIENT_JOIN_RATE.1 / CLIENT_JOIN_RATE.0));
+        if !commands.take(CLIENT_COMMAND_RATE.0, now, CLIENT_COMMAND_RATE)
+            || !self.joins.entry(from).or_default().take(1.0, now, CLIENT_JOIN_RATE)
+        {
             return Err(WireError::OverLimit { what: "the rate of rejoining", limit: 1 });
         }
         self.handle_disconnect(from);
@@ -116,7 +120,7 @@ impl Server {
                 commands,
                 chunks: Allowance::FULL,
                 reports: Allowance::FULL,
-                since: self.common.now,
+                since: now,
                 was_throttled: false,
                 stage: Stage::Greeting,
             },
@@ -220,7 +224,7 @@ impl Server {
             let limit = match &peer.stage {
                 Stage::Dismissed => break,
                 Stage::Joined(guest) if !guest.arrived => MAX_CLIENT_MESSAGE_BYTES,
-                _ => MAX_GREETING_BYTES,
+                _ => MAX_USUAL_MESSAGE_BYTES,
             };
             let Some(bytes) = peer.channel.poll_message(limit)? else { break };
             let message = message::decode::<_, MAX_CLIENT_MESSAGE_BYTES>(&bytes)?;

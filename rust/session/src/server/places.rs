@@ -10,6 +10,7 @@ use crate::{Event, PawnId, PlaceId, PlayerId};
 use surefoot_sim::map::Spawn;
 use surefoot_sim::mover::PawnState;
 
+/// Why a place did not open, or a pawn or player did not go there.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum TravelError {
     #[error("the world has its limit of {MAX_PLACES} places loaded")]
@@ -57,7 +58,8 @@ impl Server {
     }
 
     pub fn place_of(&self, id: EntityId) -> Option<PlaceId> {
-        let found = || self.sites.iter().find(|(_, site)| site.stage.replica.entity(id).is_some()).map(|(&id, _)| id);
+        let found =
+            || self.sites.iter().find(|(_, site)| site.entities.replica.entity(id).is_some()).map(|(&id, _)| id);
         id.owner.and_then(|pawn| self.pawn(pawn)).map(|pawn| pawn.place).or_else(found)
     }
 

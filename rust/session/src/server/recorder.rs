@@ -2,7 +2,7 @@
 
 use super::Server;
 use crate::limits::MAX_RECORDING_BYTES;
-use crate::protocol::{FromServer, Manifest, OWNER, PROPS, Record, StateHasher, schema};
+use crate::protocol::{FromServer, Manifest, PROPS, Record, StateHasher, state_section};
 use crate::recording::{Entry, header};
 use crate::settings::Overrides;
 use crate::{Code, Diagnostics, Event, PawnId, PlaceId, PlayerId};
@@ -179,8 +179,8 @@ impl Server {
     /// How each place's entities and props have moved.
     fn record_bodies(&mut self, recorder: &mut Recorder) {
         for (&id, site) in &mut self.sites {
-            if !site.stage.moves.is_empty() {
-                recorder.write_in(Some(&site.name), Entry::News(std::mem::take(&mut site.stage.moves)));
+            if !site.entities.moves.is_empty() {
+                recorder.write_in(Some(&site.name), Entry::News(std::mem::take(&mut site.entities.moves)));
             }
             if self.replay.is_none() {
                 site.update_prop_table();
@@ -199,7 +199,7 @@ impl Server {
         match recorder.ticks {
             None => {
                 recorder.ticks = Some(0);
-                let (state, input) = (schema().0.swap_remove(OWNER), recorder.input_section.clone());
+                let (state, input) = (state_section(), recorder.input_section.clone());
                 recorder.write(Entry::Start { tick: self.tick, state, input, props: self.schema.0[PROPS].clone() });
                 self.roster().iter().for_each(|message| recorder.hear(None, message));
                 for (id, name) in self.open_places() {
@@ -207,7 +207,7 @@ impl Server {
                         .iter()
                         .for_each(|message| recorder.hear(Some(name), message));
                 }
-                self.sites.values_mut().for_each(|site| site.stage.moves.clear());
+                self.sites.values_mut().for_each(|site| site.entities.moves.clear());
                 self.record_bodies(&mut recorder);
             }
             Some(ticks) => {
