@@ -175,6 +175,32 @@ fn a_game_locks_and_hides_but_its_scripts_are_not_bound() {
 }
 
 #[test]
+fn a_lock_holds_through_the_commands_that_reach_it_another_way() {
+    let session = &mut world(&[]);
+    session.set_policy(&Policy { locked: arguments("patch client.avatar players"), hidden: Vec::new() });
+    for line in ["within default patch spawns[0].yaw 3", "avatar robot", "reset players.1.gravity"] {
+        assert!(refusal(session, line).contains("locked"), "{line}");
+    }
+}
+
+#[test]
+fn toggle_and_help_take_a_players_override() {
+    let session = &mut world(&[]);
+    run(session, "toggle players.1.autoJump");
+    assert!(run(session, "players.1.autoJump").contains("true"));
+    assert!(run(session, "world.autoJump").contains("false"));
+    assert!(refusal(session, "toggle players.1.gravity").contains("not a switch"));
+    assert_eq!(run(session, "help players.1.gravity"), run(session, "help world.gravity"));
+}
+
+#[test]
+fn a_scale_given_before_there_is_a_player_becomes_the_preference() {
+    let session = &mut Session::new(registry(), [0; 32]);
+    assert!(session.run_arguments(&arguments("+scale 2")).ok);
+    assert_eq!(run(session, "client.scale"), "client.scale = 2");
+}
+
+#[test]
 fn completion_offers_names_with_values_and_then_arguments() {
     let session = &mut world(&[("duel.cfg", "")]);
     run(session, "client.name \"A b\"; server.password secret");

@@ -1,3 +1,4 @@
+@tool
 extends SceneTree
 ## A benchmark's Godot half. It reads the task that surefoot-bench wrote, and prints what _measure returns.
 

@@ -77,7 +77,9 @@ impl IEditorExportPlugin for SurefootExportPlugin {
         _platform: Option<Gd<EditorExportPlatform>>,
         _features: PackedStringArray,
     ) -> bool {
-        self.base().get_export_preset().is_some_and(|preset| preset.get_export_filter() == ExportFilter::CUSTOMIZED)
+        self.base()
+            .get_export_preset()
+            .is_some_and(|preset| preset.get_export_filter() == ExportFilter::EXPORT_CUSTOMIZED)
     }
 
     /// Keeps these from being stripped. CSG collides as its mesh, and a triangle's surface follows from the name of its

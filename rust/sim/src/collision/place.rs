@@ -26,7 +26,8 @@ pub struct Place {
     slots: FxHashMap<ColliderId, u32>,
     hierarchy: Bvh,
     unbounded: Vec<u32>,
-    tags: FxHashMap<TagId, String>,
+    /// Each tag in use, and by how many surfaces.
+    tags: FxHashMap<TagId, (String, usize)>,
     /// Each shape in use, and by how many colliders.
     shapes: FxHashMap<ShapeId, (SharedShape, usize)>,
     pub(super) water: WaterField,
@@ -35,6 +36,16 @@ pub struct Place {
     water_digest: u64,
     prop_digest: u64,
     edited: Vec<ColliderId>,
+}
+
+/// Takes one user from a counted value, which goes with its last.
+fn release<K: std::hash::Hash + Eq, V>(counted: &mut FxHashMap<K, (V, usize)>, key: K) {
+    if let Entry::Occupied(mut users) = counted.entry(key) {
+        users.get_mut().1 -= 1;
+        if users.get().1 == 0 {
+            users.remove();
+        }
+    }
 }
 
 impl Place {
@@ -85,7 +96,7 @@ impl Place {
         WaterBody::of(&collider).into_iter().for_each(|body| self.water.insert(body));
         self.props.extend(collider.prop().map(|_| collider.id));
         for surface in collider.surfaces.iter().filter(|surface| !surface.tag.is_empty()) {
-            self.tags.entry(TagId::of(&surface.tag)).or_insert_with(|| surface.tag.clone());
+            self.tags.entry(TagId::of(&surface.tag)).or_insert_with(|| (surface.tag.clone(), 0)).1 += 1;
         }
         let slot = self.free_slots.pop().unwrap_or_else(|| {
             self.bodies.push(None);
@@ -114,13 +125,13 @@ impl Place {
 
     fn remove(&mut self, id: ColliderId, rebuild: bool) {
         let Some(slot) = self.slots.remove(&id) else { return };
-        if let Entry::Occupied(mut users) = self.shapes.entry(self.body(slot).collider.shape.id()) {
-            users.get_mut().1 -= 1;
-            if users.get().1 == 0 {
-                users.remove();
+        if let Some(Body { collider, .. }) = &self.bodies[slot as usize].take() {
+            release(&mut self.shapes, collider.shape.id());
+            for surface in collider.surfaces.iter().filter(|surface| !surface.tag.is_empty()) {
+                release(&mut self.tags, TagId::of(&surface.tag));
             }
+            self.tally(collider);
         }
-        self.bodies[slot as usize].take().inspect(|body| self.tally(&body.collider));
         self.edited.push(id);
         self.water.remove(id);
         self.props.remove(&id);
@@ -227,7 +238,7 @@ impl Place {
     }
 
     pub fn tag(&self, id: TagId) -> &str {
-        self.tags.get(&id).map_or("", String::as_str)
+        self.tags.get(&id).map_or("", |(tag, _)| tag)
     }
 
     /// What takes a point on a collider from where it was before `tick` to where it is on it. `None` if it is at rest.

@@ -45,6 +45,8 @@ pub struct Map {
     bytes: isize,
     /// The terrain with its sculpts and decorations.
     terrain: Option<Arc<Part>>,
+    /// The entries last made no terrain, so `terrain` is that of earlier ones.
+    is_terrain_stale: bool,
 }
 
 impl Map {
@@ -146,12 +148,9 @@ impl Map {
                 })
                 .collect();
         let lands = [Section::Materials, Section::Terrain, Section::Sculpts, Section::Decorations];
-        let terrain = changes.iter().any(|change| lands.contains(&change.section)).then(|| {
-            self.assemble_terrain(&built).unwrap_or_else(|fault| {
-                skipped.push(fault);
-                self.terrain.clone()
-            })
-        });
+        let terrain =
+            changes.iter().any(|change| lands.contains(&change.section)).then(|| self.assemble_terrain(&built));
+        skipped.extend(terrain.clone().and_then(Result::err));
         if let Some(fault) = skipped.first().filter(|_| on_fault == OnFault::Refuse) {
             self.entries.undo(changes);
             for (change, old) in changes.iter().zip(replaced).rev() {
@@ -162,7 +161,8 @@ impl Map {
         let mut edited = Edited { skipped, ..Edited::default() };
         replaced.iter().flatten().chain(built.keys()).for_each(|&serial| edited.removed.extend(self.release(serial)));
         built.into_iter().for_each(|(serial, item)| edited.added.extend(self.keep(serial, item)));
-        if let Some(terrain) = terrain {
+        self.is_terrain_stale = terrain.as_ref().map_or(self.is_terrain_stale, Result::is_err);
+        if let Some(Ok(terrain)) = terrain {
             let old = std::mem::replace(&mut self.terrain, terrain);
             old.iter().flat_map(|it| &it.colliders).for_each(|it| _ = self.colliders.remove(&it.id));
             self.colliders.extend(self.terrain.iter().flat_map(|it| &it.colliders).map(|it| it.id));
@@ -187,7 +187,11 @@ impl Map {
             }
         }
         let is_same_ground = self.serials[Section::Terrain as usize].iter().all(|serial| !built.contains_key(serial));
-        let known = self.terrain.as_ref().filter(|_| is_same_ground).map_or(&[][..], |part| &part.colliders);
+        let known = self
+            .terrain
+            .as_ref()
+            .filter(|_| is_same_ground && !self.is_terrain_stale)
+            .map_or(&[][..], |part| &part.colliders);
         let part = ground.map(|ground| ground.part(sculpts, decorations, known).map(Arc::new));
         part.transpose().map_err(|cause| MapError::at("terrain", cause))
     }

@@ -74,6 +74,12 @@ func _drive():
 	await _type(dock, "look neutral")
 	await _until("and is as it was without one", func(): return sky.call() == usual_sky)
 
+	await _read_help()
+	EditorInterface.edit_node(settings)
+	await _type(dock, "world.stepHeight 0.3")
+	await _replace_library()
+	await _until("a new library loses no preference", func(): return settings.get("world.stepHeight") == 0.3)
+
 	DirAccess.remove_absolute("user://changed.txt")
 	# Saving the scene runs frames of its own, which must not happen inside a timer's signal.
 	await get_tree().process_frame
@@ -111,6 +117,38 @@ func _drive():
 	await _until("the dock returns to the scene", func(): return dock.targets.item_count == 1)
 	print("%d passed, %d failed" % [passed, failed])
 	get_tree().quit(int(failed > 0))
+
+
+## As a build does, by a rename. The editor looks for changed extensions when it gets the focus.
+func _replace_library():
+	for folder in DirAccess.get_directories_at("res://addons/surefoot/bin"):
+		var path = "res://addons/surefoot/bin".path_join(folder)
+		path = path.path_join(DirAccess.get_files_at(path)[0])
+		DirAccess.copy_absolute(path, path + ".new")
+		DirAccess.rename_absolute(path + ".new", path)
+	get_tree().root.propagate_notification(NOTIFICATION_APPLICATION_FOCUS_IN)
+	await get_tree().create_timer(1).timeout
+
+
+func _read_help():
+	var editor = EditorInterface.get_script_editor()
+	var is_ours = func(title): return ClassDB.class_get_api_type(title) == ClassDB.API_EXTENSION
+	var pages = {}
+	var scripts = ProjectSettings.get_global_class_list().filter(func(it): return "addons/surefoot/ui" in it.path)
+	for title in Array(ClassDB.get_class_list()).filter(is_ours) + scripts.map(func(it): return it["class"]):
+		var known = editor.find_children("*", "EditorHelp", true, false)
+		editor.goto_help("class_name:" + title)
+		for page in editor.find_children("*", "EditorHelp", true, false).filter(func(it): return it not in known):
+			pages[title] = page.find_children("*", "RichTextLabel", true, false)[0].get_parsed_text()
+	editor.goto_help("class_name:CharacterMover")
+	await _picture("help.png")
+	await _until("classes have help pages", func(): return pages.size() > 25)
+	var lacking = pages.keys().filter(func(title): return "currently no description" in pages[title])
+	await _until("that describe every member %s" % [lacking], lacking.is_empty)
+	await _until(
+		"listed ones too", func(): return "world.gravity" in pages.WorldSettings and "kg/m³" in pages.WaterMaterial
+	)
+	EditorInterface.set_main_screen_editor("3D")
 
 
 func _convert_map(history):

@@ -4,6 +4,7 @@ mod avatars;
 mod edits;
 mod entities;
 mod godot;
+mod interfaces;
 mod look;
 mod movers;
 mod network;
@@ -28,6 +29,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("water", water::run),
     ("look", look::run),
     ("outdoors", outdoors::run),
+    ("interfaces", interfaces::run),
 ];
 
 fn main() -> anyhow::Result<()> {
