@@ -3,6 +3,7 @@ extends Node3D
 
 const GOLDEN_RATIO := 0.618034
 
+## The material that takes the mover's colour.
 @export var paint: StandardMaterial3D
 
 

@@ -1,6 +1,7 @@
 extends Node3D
 ## A stand-in body for a [CharacterMover]: a coloured capsule with a visor and a name.
-## Seen through its own eyes, only its shadow shows.
+##
+## Make it a child of the mover. Seen through its own eyes, only its shadow shows.
 
 ## The size that the meshes are modelled at, in metres.
 const RADIUS := 0.4

@@ -3,7 +3,7 @@ extends PanelContainer
 
 const WorldFinder := preload("res://addons/surefoot/ui/world_finder.gd")
 
-## If empty, the one that this is below.
+## The world that it acts on. If empty, the one that it is below.
 @export var world: SurefootWorld
 
 @onready var _choices: ItemList = %Choices

@@ -1,17 +1,20 @@
 extends CanvasLayer
-## A drop-down console. The key left of 1 opens it, or the project's own "toggle_console" action.
-## It removes itself from an export that has the feature tag "surefoot_no_console".
+## A drop-down console.
+##
+## The key left of 1 opens it, or the project's own [code]toggle_console[/code] action. It removes itself from an export
+## that has the feature tag [code]surefoot_no_console[/code].
 
 const ConsoleView := preload("res://addons/surefoot/ui/console_view.gd")
 const WorldFinder := preload("res://addons/surefoot/ui/world_finder.gd")
 const SLIDE_SECONDS := 0.12
 
-## If empty, the world that it is in.
+## The world that it acts on. If empty, the one that it is below.
 @export var world: SurefootWorld
 
 var _mouse_mode_before := Input.MOUSE_MODE_VISIBLE
 var _focus_before: Control
 
+## Its log and input line. Call [code]view.print_line[/code] to add to the log.
 @onready var view: ConsoleView = $Panel/View
 @onready var _panel: Control = $Panel
 
@@ -35,6 +38,7 @@ func _input(event: InputEvent) -> void:
 		get_viewport().set_input_as_handled()
 
 
+## Opens or closes it. While it is open it has the keyboard, and the mouse is free.
 func set_open(open: bool) -> void:
 	if open == visible:
 		return

@@ -1,23 +1,32 @@
 @tool
 extends VBoxContainer
-## A console's log and input line, with history and completion. It shows all text as plain text, and runs nothing
-## itself: its owner answers [signal submitted] and [signal completion_wanted].
+## A console's log and input line, with history and completion.
+##
+## It shows all text as plain text, and runs nothing itself: its owner answers [signal submitted] and
+## [signal completion_wanted].
 
+## A line that is not blank has been entered.
 signal submitted(line: String)
+## The input has changed. Answer with [method show_completions].
 signal completion_wanted(line: String)
 
 const MAX_LOG_LINES := 2000
 const MAX_HISTORY := 200
 const MAX_SUGGESTION_ROWS := 7
 
+## The colour of errors in the log.
 @export var error_color := Color(1.0, 0.47, 0.42)
+## The colour of echoed lines, and of the help beside a suggestion.
 @export var dim_color := Color(0.66, 0.7, 0.76)
 
 var _history: Array[String] = []
 var _history_index := 0
 
+## The line that is being typed.
 @onready var input: LineEdit = $Input
+## The log.
 @onready var output: RichTextLabel = $Log
+## The list of completions.
 @onready var suggestions: Tree = $Log/Suggestions
 
 
@@ -29,11 +38,12 @@ func _ready() -> void:
 		suggestions.set_column_clip_content(column, true)
 
 
+## Adds [param text] to the log, in [member error_color] if [param is_error].
 func print_line(text: String, is_error := false) -> void:
 	_append(text, error_color if is_error else output.get_theme_color("default_color"))
 
 
-## [param found] is what [method SurefootWorld.complete] gave for [param line].
+## Lists [param found], which [method SurefootWorld.complete] gave for [param line], unless the input has changed since.
 func show_completions(line: String, found: Array) -> void:
 	if line != input.text:
 		return

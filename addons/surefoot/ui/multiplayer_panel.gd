@@ -1,5 +1,6 @@
 extends PanelContainer
 ## Hosts a game, or joins one by address or from a list of those on the local network.
+##
 ## Hide it once [signal started] comes, but keep it in the tree: it holds the UPnP mapping open.
 
 ## This machine has begun to host, or has been let in.
@@ -10,7 +11,7 @@ const WorldFinder := preload("res://addons/surefoot/ui/world_finder.gd")
 const REFRESH_SECONDS := 0.25
 const SEARCH_SECONDS := 1.5
 
-## If empty, the world that it is in.
+## The world that it acts on. If empty, the one that it is below.
 @export var world: SurefootWorld
 
 var _games: Array = []
@@ -18,9 +19,13 @@ var _since_refresh := INF
 var _since_search := INF
 var _upnp_peer: MultiplayerPeer
 
+## The list of games on the local network.
 @onready var games: Tree = %Games
+## Says how hosting or joining is going, or why it failed.
 @onready var status: Label = %Status
+## Keeps the router's port open while this machine hosts with UPnP.
 @onready var mapper: PortMapper = $PortMapper
+## If it is ticked, [method host] asks the router to forward the port.
 @onready var upnp: CheckBox = %Upnp
 @onready var _password: LineEdit = %Password
 @onready var _address: LineEdit = %Address
@@ -65,7 +70,8 @@ func _process(delta: float) -> void:
 			_fields[key].text = str(world.get_preference(key))
 
 
-## Hosts on server.port and server.bind.
+## Leaves any game, and hosts on [code]server.port[/code] and [code]server.bind[/code]. Returns what
+## [method SurefootWorld.host] does.
 func host() -> Error:
 	world.leave()
 	var port: int = world.get_preference("server.port")
@@ -83,7 +89,9 @@ func host() -> Error:
 	return OK
 
 
-## [param destination] is a host name or an address, with its port after a colon unless that is server.port.
+## Starts joining [param destination]: a host name or an address, with its port after a colon unless that is
+## [code]server.port[/code]. Returns [constant ERR_INVALID_PARAMETER] for any other text, or else what
+## [method SurefootWorld.join] does.
 func join(destination: String) -> Error:
 	var parts := RegEx.create_from_string(r"^(?:\[(.+)\]|([^:\s]+))(?::(\d{1,5}))?$").search(destination.strip_edges())
 	if parts == null:

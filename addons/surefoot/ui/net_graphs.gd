@@ -30,6 +30,7 @@ var _history: Dictionary = {}
 var _is_server := false
 
 
+## Draws [param history], which is from [method SurefootWorld.get_stats_history]. A server has fewer graphs.
 func show_history(history: Dictionary, is_server: bool) -> void:
 	_history = history
 	_is_server = is_server

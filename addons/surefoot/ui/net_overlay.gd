@@ -1,15 +1,18 @@
 extends CanvasLayer
-## Graphs of the connection while net.overlay is on, and a banner while the server is silent.
-## F3 switches the graphs, or the project's own "toggle_net_overlay" action.
+## Graphs of the connection while [code]net.overlay[/code] is on, and a banner while the server is silent.
+##
+## F3 switches the graphs, or the project's own [code]toggle_net_overlay[/code] action.
 
 const Graphs := preload("res://addons/surefoot/ui/net_graphs.gd")
 const WorldFinder := preload("res://addons/surefoot/ui/world_finder.gd")
 const REFRESH_SECONDS := 0.25
 
-## If empty, the world that it is in.
+## The world that it acts on. If empty, the one that it is below.
 @export var world: SurefootWorld
 
+## The control that draws the graphs. Their text scales with its size.
 @onready var graphs: Graphs = $Graphs
+## Shown from [signal SurefootWorld.interrupted] until the server is heard again, or the world is offline.
 @onready var banner: Control = $Banner
 
 

@@ -5,7 +5,7 @@ const Row := preload("res://addons/surefoot/ui/preference_row.gd")
 const WorldFinder := preload("res://addons/surefoot/ui/world_finder.gd")
 const REFRESH_SECONDS := 0.25
 
-## If empty, the world that it is in.
+## The world that it acts on. If empty, the one that it is below.
 @export var world: SurefootWorld
 ## Shows the player's own preferences rather than the server's.
 @export var local := false
@@ -14,6 +14,7 @@ const REFRESH_SECONDS := 0.25
 	"client.scaleTrack*", "client.password", "client.view.stepSmoothM*", "client.render.*", "net.fake*"
 ]
 
+## The row of each preference that it shows, by the preference's name.
 var rows: Dictionary[String, Row] = {}
 var _since_refresh := INF
 
@@ -32,6 +33,7 @@ func _process(delta: float) -> void:
 		refresh()
 
 
+## Reads the preferences again at once. While it is visible, it does so four times a second by itself.
 func refresh() -> void:
 	_since_refresh = 0.0
 	var all: Dictionary[String, Dictionary] = {}

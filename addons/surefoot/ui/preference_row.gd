@@ -1,13 +1,17 @@
 extends HBoxContainer
 ## One preference's label, editor and reset button. It asks for each change as a console line.
 
+## The person has changed or reset the value, and [param line] is the console line that does so.
 signal line_wanted(line: String)
 
 const EDITOR_WIDTH := 300.0
 const FIELD_WIDTH := 110.0
 
+## The slider of a local number that has a range, or else [code]null[/code].
 var slider: HSlider
+## The field of a number or a text, or else [code]null[/code].
 var field: LineEdit
+## The check box, menu or key button of any other preference, or else [code]null[/code].
 var button: Button
 
 var _preference: Dictionary
@@ -65,6 +69,7 @@ func _input(event: InputEvent) -> void:
 	get_viewport().set_input_as_handled()
 
 
+## Shows [param preference], which is an entry of [method SurefootWorld.get_preferences].
 func show_preference(preference: Dictionary) -> void:
 	_preference = preference
 	_reset.visible = preference.changed and preference.writable

@@ -11,11 +11,13 @@ use surefoot_sim::collision::Capsule;
 use surefoot_sim::level::WORLD_EXTENT;
 
 /// What a ray or a moving sphere has touched first.
+///
+/// `cast_ray` and `cast_sphere` return one, on a `SurefootWorld` or a `CharacterMover`. Its properties are read-only.
 #[derive(GodotClass)]
 #[class(no_init)]
 pub struct SurefootHit {
-    /// A mover, an entity's root, or the body, prop or map that the collision came from. It is `null` for collision that
-    /// only the server has a node for.
+    /// What was hit: a mover, an entity's root, or the body, prop or map that the collision came from. It is `null` for
+    /// collision that only the server has a node for.
     #[var(no_set)]
     node: Option<Gd<Node3D>>,
     /// `node` if that is a mover, and otherwise `null`.
@@ -24,16 +26,16 @@ pub struct SurefootHit {
     /// The global point of the touch.
     #[var(no_set)]
     position: Vector3,
-    /// Out of what was touched.
+    /// The global normal at the touch, pointing out of what was hit.
     #[var(no_set)]
     normal: Vector3,
     /// How far the ray or the sphere's centre went, in metres.
     #[var(no_set)]
     distance: f64,
-    /// The name of the `SurefootHitbox` that was hit, if any was.
+    /// The name of the `SurefootHitbox` that was hit, or empty if none was.
     #[var(no_set)]
     hitbox: StringName,
-    /// The level's surface tag there.
+    /// The tag of the level's surface there. It is empty for a mover, an entity or a surface without one.
     #[var(no_set)]
     surface: GString,
 }

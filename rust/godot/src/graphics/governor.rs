@@ -28,8 +28,10 @@ struct Running {
     loaded: u64,
 }
 
-/// Gives up resolution, effects, geometry and shadows step by step while frames take over 28 ms, and takes them back when
-/// there is room. A player can pin a tier with `client.graphics.tier`. It looks after the viewport that it is in.
+/// Lowers the graphics step by step on a machine that cannot keep up.
+///
+/// It gives up resolution, effects, geometry and shadows while frames take over 28 ms, and takes them back when there
+/// is room. A player can pin a tier with `client.graphics.tier`. It looks after the viewport that it is in.
 #[derive(GodotClass)]
 #[class(init, base = Node)]
 pub struct SurefootGovernor {
@@ -104,17 +106,19 @@ impl INode for SurefootGovernor {
 
 #[godot_api]
 impl SurefootGovernor {
-    /// Use it to give up things of your own, such as particles.
+    /// The graphics have gone to another tier, from 0 for full to 4 for lowest. Use it to give up things of your own,
+    /// such as particles.
     #[signal]
     fn tier_changed(tier: i64);
 
-    /// From 0 for full to 4 for lowest.
+    /// The tier in force, from 0 for full to 4 for lowest.
     #[func]
     fn get_tier(&self) -> i64 {
         self.tier as i64
     }
 
-    /// Says that this frame is slow because the game is loading. Resources and shaders are noticed without it.
+    /// Says that this frame is slow because the game is loading, so that it lowers nothing. Resources and shaders are
+    /// noticed without it.
     #[func]
     fn note_loading(&mut self) {
         self.is_loading = true;

@@ -65,12 +65,14 @@ impl Drop for Patrol {
     }
 }
 
-/// Reports, once each, a visible window that draws no frame and rendering errors that keep coming. It writes to the log
-/// even while the game hangs.
+/// Reports a window that has stopped drawing, and rendering errors that keep coming.
+///
+/// Each goes on the world's list of diagnostics once. It writes to the log even while the game hangs.
 #[derive(GodotClass)]
 #[class(init, base = Node)]
 struct SurefootWatchdog {
-    /// How long a window may go without a frame. Errors are reported after a third of it. It is read on entering the tree.
+    /// How many seconds a visible window may go without a frame. Errors are reported after a third of that. It is read
+    /// on entering the tree.
     #[export(range = (1.0, 600.0, suffix = "s"))]
     #[init(val = 15.0)]
     patience: f64,

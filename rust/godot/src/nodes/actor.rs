@@ -7,16 +7,18 @@ use godot::prelude::*;
 use std::rc::Weak;
 use surefoot_session::PlaceId;
 
-/// Extend this with a script, and that script's variables are replicated: all whose names do not start with `_`, apart from
-/// those that hold objects. Give it a `_tick(tick: SurefootTick)` to act on every tick.
+/// A node whose script's variables are replicated, and that can act on every tick.
 ///
-/// Below a `CharacterMover`, it is predicted and rolled back with that mover. In a spawned scene it is part of that entity.
-/// Anywhere else in the level it is an entity itself, whose transform is replicated too.
+/// Extend it with a script. All of that script's variables are replicated, apart from those whose names start with `_`
+/// and those that hold objects. Give it a `_tick(tick: SurefootTick)` to act on every tick.
+///
+/// Below a `CharacterMover`, it is predicted and rolled back with that mover. In a spawned scene it is part of that
+/// entity. Anywhere else in the level it is an entity itself, whose transform is replicated too.
 #[derive(GodotClass)]
 #[class(tool, base = Node3D)]
 pub struct SurefootActor {
-    /// Sends its variables only to the player whose mover it belongs to, and only when their prediction is wrong. Use it for
-    /// secrets, and for what changes on every tick.
+    /// Sends its variables only to the player whose mover it belongs to, and only when their prediction is wrong. Use
+    /// it for secrets, and for what changes on every tick.
     #[export]
     pub owner_only: bool,
     /// As of when it last left the tree.
@@ -39,26 +41,27 @@ impl INode3D for SurefootActor {
 
 #[godot_api]
 impl SurefootActor {
-    /// Runs on the server before movers move. For a player's mover and what that has spawned, it also runs on their machine,
-    /// and there again for each tick that is replayed.
+    /// Override it to act on every tick. It runs on the server before movers move. For a player's mover and what that
+    /// has spawned, it also runs on their machine, and there again for each tick that is replayed.
     #[func(virtual, gd_self)]
     fn tick(_this: Gd<Self>, _tick: Gd<SurefootTick>) {}
 
-    /// Removes the entity that it is part of. Unlike `queue_free`, this keeps a predicted one's node for as long as a
-    /// replay could need it.
+    /// Removes the entity that it is part of, on the server or in a predicted tick. Unlike `queue_free`, this keeps a
+    /// predicted one's node for as long as a replay could need it.
     #[func(gd_self)]
     fn despawn(this: Gd<Self>) {
         let runtime = Runtime::above(this.upcast_ref()).ok_or("it is not in a world".to_string());
         or_refuse(runtime.and_then(|runtime| runtime.despawn_entity(this.clone().upcast())), "despawn", &this);
     }
 
-    /// On the server: as the world's `spawn`, in the place that this actor is in, or was in if it has been removed.
+    /// On the server: as `SurefootWorld.spawn`, in the place that this actor is in, or was in if it has been removed.
+    /// Returns `null` if that is refused.
     #[func(gd_self)]
     fn spawn(this: Gd<Self>, scene: Option<Gd<PackedScene>>, transform: Transform3D) -> Option<Gd<Node3D>> {
         Self::act(&this, "spawn", |runtime| runtime.spawn_entity(given(&scene)?, transform))
     }
 
-    /// Likewise for the world's `play_effect`.
+    /// As `SurefootWorld.play_effect`, in the place that this actor is in, or was in if it has been removed.
     #[func(gd_self)]
     fn play_effect(this: Gd<Self>, scene: Option<Gd<PackedScene>>, transform: Transform3D) {
         Self::act(&this, "play_effect", |runtime| runtime.play_effect(given(&scene)?, transform, None));

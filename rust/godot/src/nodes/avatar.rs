@@ -15,18 +15,21 @@ use surefoot_session::avatars::Avatar;
 const BUILT_IN: &str = "res://addons/surefoot/scenes/default_avatar.tscn";
 const NEEDS_MOVER: &str = "works only as a child of a CharacterMover";
 
-/// Draws its parent, a `CharacterMover`, as the model that its player has chosen, fitted to its size and animated by its
-/// movement. Having this node in the player scene is what turns avatars on.
+/// Draws its parent, a `CharacterMover`, as the model that its player has chosen.
+///
+/// The model is fitted to the mover's size and animated by its movement. Having this node in the player scene is what
+/// turns avatars on.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct SurefootAvatar {
-    /// For a player who has chosen none. Without it, Surefoot's own robot is used. Models face +Z, as glTF's do.
+    /// The model of a player who has chosen none. Without it, Surefoot's own robot is used. Models face +Z, as glTF's
+    /// do.
     #[export]
     default_model: Option<Gd<PackedScene>>,
     /// The game's own avatars, by the names that players choose them with. They work with custom avatars off too.
     #[export]
     choices: ScenesByName,
-    /// Which of those a mover wears that has no player.
+    /// The name in `choices` that a mover without a player wears. If empty, that wears the default model.
     #[export]
     npc_choice: GString,
     runtime: Weak<Runtime>,
@@ -74,7 +77,7 @@ impl INode3D for SurefootAvatar {
 
 #[godot_api]
 impl SurefootAvatar {
-    /// It has a new model, which is in the tree.
+    /// It has a new `model`, which is already in the tree.
     #[signal]
     fn model_changed(model: Gd<Node3D>);
 
@@ -84,7 +87,8 @@ impl SurefootAvatar {
         alive(&self.figure.as_ref()?.model)
     }
 
-    /// "default", the name of one of `choices`, or the name of a player's file.
+    /// What it wears: "default", a name in `choices`, or the name of a player's file. It is empty while it has no
+    /// model.
     #[func]
     fn get_title(&self) -> GString {
         self.figure.as_ref().map(|figure| GString::from(&figure.title)).unwrap_or_default()

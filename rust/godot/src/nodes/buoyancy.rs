@@ -16,8 +16,9 @@ use surefoot_sim::water::Float;
 const RESTING_SPEED: f32 = 0.01;
 const SETTLING_SECONDS: f64 = 0.5;
 
-/// Floats its parent, an ordinary `RigidBody3D`, by the same law as the world's own props. Godot's physics still moves the
-/// body, so it is not replicated.
+/// Floats its parent, an ordinary `RigidBody3D`, on the world's water.
+///
+/// It follows the same law as a `SurefootProp`. Godot's physics still moves the body, so it is not replicated.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct SurefootBuoyancy {
@@ -61,7 +62,7 @@ impl INode for SurefootBuoyancy {
 
 #[godot_api]
 impl SurefootBuoyancy {
-    /// Call it after changing the body's collision shapes.
+    /// Reads the body's collision shapes again. Call it after changing them.
     #[func]
     fn refresh_shape(&mut self) {
         self.bulk = None;

@@ -7,8 +7,10 @@ use godot::classes::node::InternalMode;
 use godot::classes::{AudioListener3D, Camera3D, ICamera3D, Input, InputEvent, InputEventMouseButton};
 use godot::prelude::*;
 
-/// A first-person or orbiting camera. Make it a child of a `CharacterMover`: it follows the eyes, smooths steps and becomes
-/// current when that mover is the local player's.
+/// A first-person or orbiting camera for a `CharacterMover`.
+///
+/// Make it a child of the mover. It follows the eyes, smooths steps, and becomes current when that mover is the local
+/// player's.
 #[derive(GodotClass)]
 #[class(base = Camera3D)]
 pub struct SurefootCamera {
@@ -16,7 +18,8 @@ pub struct SurefootCamera {
     #[export]
     capture_mouse: bool,
 
-    /// Where it sits from the eyes, in the aim's axes: z is how far behind. A wall pushes it in. Zero is first person.
+    /// Where it sits from the eyes, in metres at scale 1 and in the aim's axes: z is how far behind. A wall pushes it
+    /// in. Zero is first person.
     #[export]
     orbit_offset: Vector3,
     orbit: Orbit,

@@ -16,7 +16,9 @@ pub enum Access {
     Local,
 }
 
-/// A game's own console command. Put it below a `SurefootWorld`, on every peer.
+/// A game's own console command.
+///
+/// Put it below a `SurefootWorld` on every peer, and connect `invoked`.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct ConsoleCommand {
@@ -24,12 +26,12 @@ pub struct ConsoleCommand {
     #[export]
     #[var(set = set_command)]
     command: GString,
-    /// What `help` says of it.
+    /// What the console's `help` command says of it.
     #[export(multiline)]
     #[var(set = set_help)]
     help: GString,
-    /// Who may use it: those with authority over the world, every player, or every player while `world.cheats` is on.
-    /// Those run on the server. A local one runs on the machine where it is typed.
+    /// Who may use it. Authority: those with authority over the world. Everyone: every player. Cheat: every player
+    /// while `world.cheats` is on. Those three run on the server, and Local runs on the machine where it is typed.
     #[export]
     #[var(set = set_access)]
     access: Access,
@@ -56,22 +58,25 @@ impl INode for ConsoleCommand {
 
 #[godot_api]
 impl ConsoleCommand {
-    /// A player ran it with these words after its name. The host's id is 1.
+    /// A player ran it, with `arguments` as the words after its name. The host's `player_id` is 1.
     #[signal]
     fn invoked(arguments: PackedStringArray, player_id: i64);
 
+    /// Sets `command`.
     #[func]
     fn set_command(&mut self, command: GString) {
         self.command = command;
         self.register();
     }
 
+    /// Sets `help`.
     #[func]
     fn set_help(&mut self, help: GString) {
         self.help = help;
         self.register();
     }
 
+    /// Sets `access`.
     #[func]
     fn set_access(&mut self, access: Access) {
         self.access = access;

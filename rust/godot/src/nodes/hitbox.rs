@@ -8,19 +8,21 @@ use std::sync::Arc;
 use surefoot_session::game::{Hitbox, Mount};
 use surefoot_sim::mover::MoveRules;
 
-/// A part of a mover or an entity that casts can hit, and report by this node's name. It blocks nothing. It may be anywhere
-/// in that scene, such as below a `BoneAttachment3D`, and the server remembers where it has been.
+/// A part of a mover or an entity that casts can hit.
+///
+/// A `SurefootHit` gives this node's name as its `hitbox`. It blocks nothing. It may be anywhere in the mover's or
+/// entity's scene, such as below a `BoneAttachment3D`, and the server remembers where it has been.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct SurefootHitbox {
-    /// A box, a sphere or a capsule.
+    /// A `BoxShape3D`, `SphereShape3D` or `CapsuleShape3D`. With any other, or none, it cannot be hit.
     #[export]
     #[var(set = set_shape)]
     shape: Option<Gd<Shape3D>>,
     /// Makes it crouch, scale and pitch with its mover's eyes. Place it as if they were 1.63 m up.
     #[export]
     follows_eyes: bool,
-    /// A query finds it if its mask shares a bit with this.
+    /// A cast or an overlap finds it if its mask shares a bit with this.
     #[export(flags_3d_physics)]
     #[init(val = 1)]
     collision_layer: u32,
@@ -38,6 +40,7 @@ impl INode3D for SurefootHitbox {
 
 #[godot_api]
 impl SurefootHitbox {
+    /// Sets `shape`.
     #[func]
     fn set_shape(&mut self, shape: Option<Gd<Shape3D>>) {
         let (this, own) = (self.to_gd().upcast(), self.base_mut());

@@ -18,7 +18,9 @@ use surefoot_session::maps::{LiveMap, MapId, Redraw};
 use surefoot_sim::map::{Entry, MAX_MODEL_BYTES, Map};
 use surefoot_store::maps::write_whole;
 
-/// Loads a RON map: its terrain, brushes and models are drawn and collide, and its spawn points are used. It shows in the editor
+/// Loads a RON map into its world.
+///
+/// The map's terrain, brushes and models are drawn and collide, and its spawn points are used. It shows in the editor
 /// too. When its file is saved or it is patched, it changes for everyone in the running world.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
@@ -35,13 +37,13 @@ pub struct SurefootMap {
     #[export]
     #[var(set = set_terrain_material)]
     terrain_material: Option<Gd<Material>>,
-    /// The layers that the map is on.
+    /// The physics layers that the map's collision is on.
     #[export(flags_3d_physics)]
     #[var(set = set_collision_layer)]
     #[init(val = 1)]
     pub collision_layer: u32,
-    /// Makes each edit a version, writes it to the file, and follows saves of the file. Turn it off if patches are part of
-    /// the game, such as walls that break. Turning it on again loads the file afresh.
+    /// Makes each edit a version, writes it to the file, and follows saves of the file. Turn it off if patches are part
+    /// of the game, such as walls that break. Turning it on again loads the file afresh.
     #[export]
     #[var(set = set_save_edits)]
     #[init(val = true)]
@@ -93,7 +95,8 @@ impl SurefootMap {
     #[signal]
     fn version_saved(number: i64);
 
-    /// Reads the file again. If it has a new fault, that is reported and the map that was loaded stays.
+    /// Reads the file again. If that cannot be read or has a new fault, it returns `ERR_PARSE_ERROR`, `get_error` says
+    /// why, and the map that was loaded stays.
     #[func]
     fn reload(&mut self) -> Error {
         if self.load() { Error::OK } else { Error::ERR_PARSE_ERROR }
@@ -105,29 +108,32 @@ impl SurefootMap {
         self.error.clone()
     }
 
-    /// On the server: sets values by path, such as `{"brushes.door.position": Vector3(0, 4, 0)}`, for everyone from the next
-    /// tick on. A dictionary is merged into an entry or adds one, and `null` removes. Returns `ok`, and in `text` the path
-    /// and cause of a fault, in which case nothing has changed.
+    /// On the server: sets values by path, for everyone from the next tick on, as in
+    /// `{"brushes.door.position": Vector3(0, 4, 0)}`. A dictionary is merged into an entry or adds one, and `null`
+    /// removes. Returns a dictionary with `ok`, and in `text` the path and cause of a fault, in which case nothing has
+    /// changed.
     #[func(gd_self)]
     fn patch(this: Gd<Self>, values: AnyDictionary) -> VarDictionary {
         Self::edit(&this, |server, id| server.patch(id, &patches(&values)?, None))
     }
 
     /// On the server: returns the map to a version, or with 0 leaves it as it is, and resets its place. The world's
-    /// `reverted` follows. Returns as `patch` does.
+    /// `reverted` follows. Returns a dictionary with `ok`, and in `text` the cause of a refusal.
     #[func(gd_self)]
     fn revert(this: Gd<Self>, #[opt(default = 0)] version: i64) -> VarDictionary {
         let number = u64::try_from(version).map_err(|_| "versions count from 1");
         Self::edit(&this, |server, id| server.revert(id, Some(number?).filter(|it| *it > 0), None))
     }
 
-    /// The RON at a path, as `patch` names it, or an empty string. For a section it is the number of entries.
+    /// The RON text at a path, as `patch` names it, or for a section the number of its entries. It is empty if there is
+    /// no such path, or the map is not in a running world.
     #[func(gd_self)]
     fn read(this: Gd<Self>, path: String) -> String {
         Self::in_play(&this, |live| live.map.entries().read(&path).ok()).flatten().unwrap_or_default()
     }
 
-    /// The global height of the terrain above or below a point, or `NAN` where there is none. The map has to be level.
+    /// The global height of the terrain above or below a global point, or `NAN` where there is none. The map must not
+    /// be tilted.
     #[func(gd_self)]
     fn get_ground_height(this: Gd<Self>, position: Vector3) -> f64 {
         let height = |frame: Transform3D, find: &dyn Fn(DVec3) -> Option<f64>| {
@@ -158,7 +164,8 @@ impl SurefootMap {
             .unwrap_or_default()
     }
 
-    /// On the server: the `number`, `time` (in seconds since 1970) and `note` of its latest versions, oldest first.
+    /// On the server: the `number`, `time` (in seconds since 1970) and `note` of each of its latest versions, oldest
+    /// first. It is empty if the map is not in a running world.
     #[func(gd_self)]
     fn get_versions(this: Gd<Self>) -> Array<VarDictionary> {
         let list = |live: &LiveMap| {
@@ -170,8 +177,9 @@ impl SurefootMap {
         Self::in_play(&this, list).unwrap_or_default()
     }
 
-    /// Saves the collision, water, props and spawn points in and below a node of the scene tree as a map, in place of any
-    /// file at `path`. Returns as `patch` does, and in `left_out` the nodes that a map cannot hold.
+    /// Saves the collision, water, props and spawn points in and below `root` as a map, in place of any file at `path`.
+    /// `root` has to be in the scene tree. Returns a dictionary with `ok`, in `text` the cause of a failure, and in
+    /// `left_out` the nodes that a map cannot hold.
     #[func]
     fn from_scene(root: Gd<Node>, path: String) -> VarDictionary {
         let converted = conversion::to_map(&root);
@@ -184,7 +192,7 @@ impl SurefootMap {
     }
 
     /// A new node that holds the map at `path` as ordinary bodies, meshes, water, props and spawn points, ready to be
-    /// packed. It is `null` if the file cannot be read.
+    /// packed. A terrain is left out. It is `null` if the file cannot be read.
     #[func]
     fn to_scene(path: String) -> Option<Gd<Node3D>> {
         let read =
@@ -194,29 +202,34 @@ impl SurefootMap {
         Some(conversion::to_scene(&map, &path))
     }
 
+    /// Returns `path`.
     #[func]
     fn get_map_path(&self) -> GString {
         self.path.clone()
     }
 
+    /// Sets `path`.
     #[func]
     pub fn set_map_path(&mut self, path: GString) {
         self.path = path;
         self.reload_if_loaded();
     }
 
+    /// Sets `brush_material`.
     #[func]
     fn set_brush_material(&mut self, material: Option<Gd<Material>>) {
         self.brush_material = material;
         self.restyle();
     }
 
+    /// Sets `terrain_material`.
     #[func]
     fn set_terrain_material(&mut self, material: Option<Gd<Material>>) {
         self.terrain_material = material;
         self.restyle();
     }
 
+    /// Sets `save_edits`.
     #[func]
     fn set_save_edits(&mut self, saves: bool) {
         match (std::mem::replace(&mut self.save_edits, saves), saves) {
@@ -225,6 +238,7 @@ impl SurefootMap {
         }
     }
 
+    /// Sets `collision_layer`.
     #[func]
     fn set_collision_layer(&mut self, layers: u32) {
         self.collision_layer = layers;

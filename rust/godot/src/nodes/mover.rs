@@ -13,7 +13,8 @@ use surefoot_sim::mover::{Buttons, MAX_AXES, MAX_SCALE, MAX_SPEED_SCALE, MIN_SCA
 
 /// A pawn that a `SurefootWorld` moves, with its origin at the feet.
 ///
-/// It has a capsule of its own, which areas and ray casts see. `collision_mask` picks the layers that block it.
+/// Make it the root of the world's `player_scene`, or place one below the world. It has a capsule of its own, which
+/// areas and ray casts see, so it needs no `CollisionShape3D`. `collision_mask` picks the layers that block it.
 #[derive(GodotClass)]
 #[class(tool, base = AnimatableBody3D)]
 pub struct CharacterMover {
@@ -21,28 +22,33 @@ pub struct CharacterMover {
     #[export]
     #[var(get = reads_device_input, set = set_read_device_input)]
     read_device_input: PhantomVar<bool>,
-    /// In m/s. On the ground it is level, and relative to the platform underfoot. Only the server, or its own `_tick`, can set it.
+    /// Its global velocity, in m/s. On the ground it is level, and relative to the platform underfoot. Only the server,
+    /// or the `_tick` of an actor below it, can set it.
     #[var(get = get_velocity, set = set_velocity)]
     velocity: PhantomVar<Vector3>,
-    /// A frozen pawn can look around, but neither moves nor falls. Only the server, or its own `_tick`, can set it.
+    /// A frozen pawn can look around, but neither moves nor falls. Only the server, or the `_tick` of an actor below
+    /// it, can set it.
     #[var(get = is_frozen, set = set_frozen)]
     frozen: PhantomVar<bool>,
-    /// Whether it flies through everything. Only the server, or its own `_tick`, can set it.
+    /// Whether it flies through everything. Only the server, or the `_tick` of an actor below it, can set it.
     #[var(get = is_noclip, set = set_noclip)]
     noclip: PhantomVar<bool>,
-    /// Its size, within `server.playerScale.min` and `max`. It grows only where it fits. Only the server can set it.
+    /// Its size, where 1 is normal, within `server.playerScale.min` and `max`. It grows only where it fits. Only the
+    /// server can set it.
     #[export(range = (0.01, 100.0, 0.01, exp))]
     #[var(get = get_body_scale, set = set_body_scale)]
     body_scale: PhantomVar<f64>,
-    /// Multiplies its walking, swimming and climbing speeds. Only the server, or its own `_tick`, can set it.
+    /// Multiplies its walking, swimming and climbing speeds. Only the server, or the `_tick` of an actor below it, can
+    /// set it.
     #[var(get = get_speed_scale, set = set_speed_scale)]
     speed_scale: PhantomVar<f64>,
-    /// Names for up to 29 buttons of the game's own. One that is also an action in the Input Map follows that.
+    /// Names for up to 29 buttons of the game's own, which a `SurefootTick` reads. One that is also an action in the
+    /// Input Map follows that.
     #[export]
     #[var(set = set_buttons)]
     buttons: PackedStringArray,
-    /// Names for up to 8 numbers that its player sends. One follows the strength of the action of its name, or that of
-    /// `NAME_positive` less that of `NAME_negative`.
+    /// Names for up to 8 numbers that its player sends, which a `SurefootTick` reads. One follows the strength of the
+    /// action of its name, or that of `NAME_positive` less that of `NAME_negative`.
     #[export]
     #[var(set = set_axes)]
     axes: PackedStringArray,
@@ -91,18 +97,21 @@ impl IAnimatableBody3D for CharacterMover {
 
 #[godot_api]
 impl CharacterMover {
+    /// The bit for jumping, in the `buttons` of `set_input`.
     #[constant]
     const BUTTON_JUMP: u32 = Buttons::JUMP.bits();
+    /// The bit for crouching, in the `buttons` of `set_input`.
     #[constant]
     const BUTTON_CROUCH: u32 = Buttons::CROUCH.bits();
+    /// The bit for sprinting, in the `buttons` of `set_input`.
     #[constant]
     const BUTTON_SPRINT: u32 = Buttons::SPRINT.bits();
 
-    /// It jumped. Like the other signals, this fires once on every peer, and never again on a replay.
+    /// It jumped. This fires once on every peer, and never again on a replay.
     #[signal]
     fn jumped();
 
-    /// It came down at `speed`, in m/s.
+    /// It came down on the ground at `speed`, in m/s.
     #[signal]
     fn landed(speed: f32);
 
@@ -118,7 +127,7 @@ impl CharacterMover {
     #[signal]
     fn water_entered();
 
-    /// It is dry again.
+    /// It has left the water altogether.
     #[signal]
     fn water_exited();
 
@@ -131,7 +140,7 @@ impl CharacterMover {
     fn fell();
 
     /// Steers it until the next call. `movement` is as from `Input.get_vector`, so `(0, -1)` is forward. Angles are in
-    /// radians, and `buttons` combines the `BUTTON_` constants.
+    /// radians, and `buttons` combines the `BUTTON_` constants. A call with a number that is not finite is refused.
     #[func]
     fn set_input(&self, movement: Vector2, yaw: f64, pitch: f64, buttons: i64) {
         if !(movement.is_finite() && yaw.is_finite() && pitch.is_finite()) {
@@ -144,8 +153,9 @@ impl CharacterMover {
         link.requests.input = Some((dvec2(movement.x.into(), movement.y.into()), yaw, pitch, buttons, down));
     }
 
-    /// Puts it at rest at a global position, and turns its player's view to `yaw` if that is given. Only the
-    /// server, or its own `_tick`, can do it.
+    /// Puts it at rest at a global position, and turns its player's view to `yaw`, in radians, if that is given.
+    /// Returns `ERR_UNAUTHORIZED` on a client, except in the `_tick` of its own mover, and `ERR_INVALID_PARAMETER` for
+    /// a number that is not finite or lies outside the world.
     #[func(gd_self)]
     fn teleport(mut this: Gd<Self>, position: Vector3, #[opt(default = f64::NAN)] yaw: f64) -> Error {
         let result = this.bind().request(
@@ -167,7 +177,8 @@ impl CharacterMover {
         result
     }
 
-    /// Sends it back to a spawn point, or to where it was placed. Server only.
+    /// On the server: sends it back to a spawn point, or to where it was placed. Outside a tick, a client gets
+    /// `ERR_UNAUTHORIZED`.
     #[func]
     fn respawn(&self) -> Error {
         self.request("respawn", DVec3::ZERO, |link| {
@@ -175,8 +186,9 @@ impl CharacterMover {
         })
     }
 
-    /// Adds `change` to its velocity, in m/s. An upward one lifts it off the ground. Only the server, or its own
-    /// `_tick`, can do it.
+    /// Adds `change` to its velocity, in m/s. An upward one lifts it off the ground. Returns `ERR_UNAUTHORIZED` on a
+    /// client, except in the `_tick` of its own mover, and `ERR_INVALID_PARAMETER` for a number that is not finite or
+    /// far too large.
     #[func]
     fn apply_impulse(&self, change: Vector3) -> Error {
         let velocity = self.global_velocity() + dvec3(change);
@@ -189,7 +201,8 @@ impl CharacterMover {
         self.appearance().floor_normal.is_some()
     }
 
-    /// The normal of that ground, or zero in the air. For another peer's pawn on a client it is straight up.
+    /// The global normal of the ground that it stands on, or zero in the air. For another peer's pawn on a client it is
+    /// straight up.
     #[func]
     fn get_floor_normal(&self) -> Vector3 {
         vector3(
@@ -197,11 +210,13 @@ impl CharacterMover {
         )
     }
 
+    /// Whether it is crouched.
     #[func]
     fn is_crouching(&self) -> bool {
         self.appearance().crouched
     }
 
+    /// Whether it is on a ladder.
     #[func]
     fn is_on_ladder(&self) -> bool {
         self.appearance().on_ladder
@@ -219,13 +234,13 @@ impl CharacterMover {
         self.link.borrow().is_local
     }
 
-    /// In radians; 0 faces -Z, and it grows to the left.
+    /// Which way it aims, in radians: 0 faces -Z, and it grows to the left.
     #[func]
     fn get_yaw(&self) -> f64 {
         self.appearance().yaw
     }
 
-    /// In radians; positive looks up.
+    /// How far up it aims, in radians. Below 0 it looks down.
     #[func]
     fn get_pitch(&self) -> f64 {
         self.appearance().pitch
@@ -237,13 +252,13 @@ impl CharacterMover {
         self.base().get_global_transform() * eye_transform(&self.appearance(), 0.0)
     }
 
-    /// In metres, at its present scale.
+    /// The radius of its capsule in metres, at its present scale.
     #[func]
     fn get_hull_radius(&self) -> f64 {
         self.appearance().radius
     }
 
-    /// In metres, at its present scale and crouch.
+    /// The height of its capsule in metres, at its present scale and crouch.
     #[func]
     fn get_hull_height(&self) -> f64 {
         self.appearance().height
@@ -262,51 +277,61 @@ impl CharacterMover {
         self.link.borrow_mut().in_tree = false;
     }
 
+    /// Returns `read_device_input`.
     #[func]
     fn reads_device_input(&self) -> bool {
         self.link.borrow().reads_devices
     }
 
+    /// Sets `read_device_input`.
     #[func]
     fn set_read_device_input(&self, enabled: bool) {
         self.link.borrow_mut().reads_devices = enabled;
     }
 
+    /// Returns `velocity`.
     #[func]
     fn get_velocity(&self) -> Vector3 {
         vector3(self.global_velocity())
     }
 
+    /// Sets `velocity`.
     #[func]
     fn set_velocity(&self, velocity: Vector3) {
         self.request("velocity", dvec3(velocity), |link| link.requests.velocity = Some(dvec3(velocity)));
     }
 
+    /// Returns `frozen`.
     #[func]
     fn is_frozen(&self) -> bool {
         self.link.borrow().requests.frozen.unwrap_or(self.appearance().frozen)
     }
 
+    /// Sets `frozen`.
     #[func]
     fn set_frozen(&self, frozen: bool) {
         self.request("frozen", DVec3::ZERO, |link| link.requests.frozen = Some(frozen));
     }
 
+    /// Returns `noclip`.
     #[func]
     fn is_noclip(&self) -> bool {
         self.link.borrow().requests.noclip.unwrap_or(self.appearance().noclip)
     }
 
+    /// Sets `noclip`.
     #[func]
     fn set_noclip(&self, noclip: bool) {
         self.request("noclip", DVec3::ZERO, |link| link.requests.noclip = Some(noclip));
     }
 
+    /// Returns `body_scale`.
     #[func]
     fn get_body_scale(&self) -> f64 {
         self.link.borrow().requests.scale.unwrap_or(self.appearance().scale)
     }
 
+    /// Sets `body_scale`.
     #[func]
     fn set_body_scale(&mut self, scale: f64) {
         self.request("body_scale", DVec3::splat(scale), |link| {
@@ -314,11 +339,13 @@ impl CharacterMover {
         });
     }
 
+    /// Returns `speed_scale`.
     #[func]
     fn get_speed_scale(&self) -> f64 {
         self.link.borrow().requests.speed_scale.unwrap_or(self.appearance().speed_scale)
     }
 
+    /// Sets `speed_scale`.
     #[func]
     fn set_speed_scale(&self, scale: f64) {
         self.request("speed_scale", DVec3::splat(scale), |link| {
@@ -326,28 +353,33 @@ impl CharacterMover {
         });
     }
 
+    /// Sets `buttons`.
     #[func]
     fn set_buttons(&mut self, names: PackedStringArray) {
         self.link.borrow_mut().buttons = self.at_most("buttons", &names, MAX_BUTTONS);
         self.buttons = names;
     }
 
+    /// Sets `axes`.
     #[func]
     fn set_axes(&mut self, names: PackedStringArray) {
         self.link.borrow_mut().axes = self.at_most("axes", &names, MAX_AXES);
         self.axes = names;
     }
 
+    /// Sets `faces_movement`.
     #[func]
     fn set_faces_movement(&mut self, enabled: bool) {
         (self.faces_movement, self.link.borrow_mut().faces_movement) = (enabled, enabled);
     }
 
+    /// Returns `player_id`.
     #[func]
     fn get_player_id(&self) -> i64 {
         self.link.borrow().player_id.into()
     }
 
+    /// Returns `player_name`.
     #[func]
     fn get_player_name(&self) -> GString {
         self.link.borrow().player_name.clone()

@@ -15,6 +15,7 @@ use surefoot_sim::map::Spawn;
 #[godot_api(secondary)]
 impl CharacterMover {
     /// Holds or releases one of its `buttons`, or "jump", "crouch" or "sprint". A press between two ticks is not lost.
+    /// Any other name is refused.
     #[func(gd_self)]
     fn set_button(this: Gd<Self>, button: String, pressed: bool) {
         let link = this.bind().link.clone();
@@ -22,7 +23,8 @@ impl CharacterMover {
         or_refuse(found, "set_button", &this).inspect(|button| link.borrow_mut().press(*button, pressed));
     }
 
-    /// Sets one of its `axes` until the next call. It travels in steps of 1/1024, up to two million either way.
+    /// Sets one of its `axes` until the next call. The value travels in steps of 1/1024, up to two million either way.
+    /// Any other name is refused.
     #[func(gd_self)]
     fn set_axis(this: Gd<Self>, axis: String, value: f64) {
         let link = this.bind().link.clone();
@@ -33,7 +35,8 @@ impl CharacterMover {
         or_refuse(found, "set_axis", &this).inspect(|index| link.borrow_mut().requests.axes[*index] = Some(value));
     }
 
-    /// As the world's `cast_ray`, but it passes through this mover, and finds the others where its player saw them.
+    /// As `SurefootWorld.cast_ray`, but it passes through this mover, and finds the others where its player saw them.
+    /// Returns `null` if nothing is hit.
     #[func(gd_self)]
     fn cast_ray(
         this: Gd<Self>,
@@ -44,7 +47,8 @@ impl CharacterMover {
         ask(&this, "cast_ray", |runtime, pawn| runtime.cast(from, to, 0.0, mask, Some(pawn)))
     }
 
-    /// Likewise for a sphere.
+    /// As `cast_ray`, for a sphere of `radius` metres that moves from one global point to the other. Returns `null` if
+    /// nothing is hit.
     #[func(gd_self)]
     fn cast_sphere(
         this: Gd<Self>,
@@ -56,7 +60,7 @@ impl CharacterMover {
         ask(&this, "cast_sphere", |runtime, pawn| runtime.cast(from, to, radius, mask, Some(pawn)))
     }
 
-    /// As the world's `overlap_sphere`, with the others where its player saw them. It can find this mover too.
+    /// As `SurefootWorld.overlap_sphere`, with the other movers where its player saw them. It can find this mover too.
     #[func(gd_self)]
     fn overlap_sphere(
         this: Gd<Self>,
@@ -67,8 +71,10 @@ impl CharacterMover {
         ask(&this, "overlap_sphere", |runtime, pawn| runtime.overlap(center, radius, mask, Some(pawn)))
     }
 
-    /// Takes it, with its player and what is attached to it, to a global position in a place, or without one to a spawn point
-    /// there. "main" is the default place. In a tick, that happens as the tick ends, and a client does nothing.
+    /// On the server: takes it, with its player and what is attached to it, to the place of this name, where "main" is
+    /// the default one. It arrives at a global `position` facing `yaw`, in radians, or without a position at a spawn
+    /// point. In a tick, that happens as the tick ends. Returns `FAILED` for an unknown place or on a client, except
+    /// that a predicted tick gets `ERR_UNAUTHORIZED` and nothing is reported.
     #[func(gd_self)]
     fn travel(
         this: Gd<Self>,
@@ -96,13 +102,13 @@ impl CharacterMover {
         if is_planned { Error::OK } else { Error::FAILED }
     }
 
-    /// The name of the place that it is in.
+    /// The name of the place that it is in, or an empty string outside a world.
     #[func(gd_self)]
     fn get_place(this: Gd<Self>) -> String {
         Runtime::above(this.upcast_ref()).map(|it| it.name_of_place(place_of(this.upcast_ref()))).unwrap_or_default()
     }
 
-    /// The global direction in which it aims.
+    /// The global direction in which it aims, with a length of 1.
     #[func]
     fn get_aim_direction(&self) -> Vector3 {
         let link = self.link.borrow();
@@ -110,14 +116,14 @@ impl CharacterMover {
         vector3(link.world_to_global.transform_vector3(turn * glam::DVec3::NEG_Z))
     }
 
-    /// The yaw for its model, in radians: that of its aim, or with `faces_movement` the way that it last went. It is only
-    /// for drawing. The node itself always turns with the aim.
+    /// The yaw for its model, in radians: that of its aim, or with `faces_movement` the way that it last went. It is
+    /// only for drawing. The node itself always turns with the aim.
     #[func]
     fn get_facing(&self) -> f64 {
         self.link.borrow().facing
     }
 
-    /// Its velocity as seen from its facing, for a blend space: -z is ahead and x is to the right.
+    /// Its velocity in m/s as seen from `get_facing`, for a blend space: -z is ahead and x is to the right.
     #[func]
     fn get_local_velocity(&self) -> Vector3 {
         let link = self.link.borrow();

@@ -10,16 +10,18 @@ use surefoot_session::PlaceId;
 
 type Blueprint = Box<dyn FnOnce() -> Option<Gd<Node>>>;
 
-/// Another place in its world, with its own collision, water and entities. The node's name is the place's. It is loaded
-/// when somebody travels there, and unloaded once it has been empty for `server.placeGrace`.
+/// Another place in its world, with its own collision, water and entities.
+///
+/// Make it a direct child of a `SurefootWorld`. The node's name is the place's, which `CharacterMover.travel` takes. It
+/// is loaded when somebody travels there, and unloaded once it has been empty for `server.placeGrace`.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct SurefootPlace {
-    /// A scene, or a `.ron` map.
+    /// The file that the place is loaded from: a scene, or a `.ron` map.
     #[export(file = "*.tscn,*.scn,*.glb,*.gltf,*.ron")]
     #[var(set = set_source)]
     source: GString,
-    /// Is used in place of `source`, for a scene that has no file. A live server keeps here the one that it started with.
+    /// Used in place of `source`, for a scene that has no file. A live server keeps here the one that it started with.
     #[var]
     scene: Option<Gd<PackedScene>>,
     is_pinned: bool,
@@ -68,6 +70,7 @@ impl SurefootPlace {
         self.runtime.upgrade()?.contents_of(self.id())
     }
 
+    /// Sets `source`.
     #[func]
     fn set_source(&mut self, source: GString) {
         self.source = source;

@@ -10,10 +10,10 @@ use surefoot_sim::level::{MAX_TRACK_POSES, Pose, Track};
 
 const POSES_PER_SECOND: f64 = 60.0;
 
-/// Makes its parent, an `AnimatableBody3D`, a platform that repeats an animation or follows a path on the world's
-/// clock. Every peer then knows where it will be, so riding it needs no corrections.
+/// Makes its parent, an `AnimatableBody3D`, a moving platform that every peer can predict.
 ///
-/// With nothing set, it uses an animation that moves the body, a `PathFollow3D` above it, or a `Path3D` in or beside it.
+/// The body repeats an animation or follows a path on the world's clock, so riding it needs no corrections. With
+/// nothing set, it uses an animation that moves the body, a `PathFollow3D` above it, or a `Path3D` in or beside it.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct SurefootPlatform {
@@ -21,19 +21,19 @@ pub struct SurefootPlatform {
     /// The player whose animation moves the body. The platform takes it over.
     #[export]
     animation_player: Option<Gd<AnimationPlayer>>,
-    /// If empty: the one that plays by itself, or else the first.
+    /// The animation to repeat. If empty: the one that plays by itself, or else the first that moves the body.
     #[export]
     animation: StringName,
 
     #[export_group(name = "Path")]
-    /// The body goes round a closed path, and there and back on an open one.
+    /// The path to follow. The body goes round a closed one, and there and back on an open one.
     #[export]
     rail: Option<Gd<Path3D>>,
-    /// Along the path.
+    /// How fast it goes along a path, in m/s.
     #[export(range = (0.01, 20.0, 0.01, or_greater, suffix = "m/s"))]
     #[init(val = 2.0)]
     speed: f64,
-    /// At each end of an open path.
+    /// How long it waits at each end of an open path, in seconds.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
     #[init(val = 1.0)]
     pause: f64,

@@ -29,34 +29,41 @@ pub enum Scope {
     Local,
 }
 
-/// A game's own preference, with the same console, completion, panels, replication and saving as Surefoot's. Put it
-/// below a `SurefootWorld` on every peer, and set its properties before it enters the tree.
+/// A game's own preference.
+///
+/// It has the same console, completion, panels, replication and saving as Surefoot's own. Put it below a
+/// `SurefootWorld` on every peer, and set its properties before it enters the tree.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct ConsolePreference {
     /// Its name, such as `game.fragLimit`. One that starts with `world.` is saved with the map that it was set on.
     #[export]
     preference: GString,
+    /// The type of its value.
     #[export]
     kind: Kind,
-    /// As it would be typed in the console. Empty is zero, off or no text.
+    /// Its default, as it would be typed in the console. Empty is zero, off or no text.
     #[export]
     default_value: GString,
-    /// Numbers are clamped to this range, unless both ends are 0.
+    /// The least that a number is clamped to. If this and `maximum` are both 0, there are no limits.
     #[export]
     minimum: f64,
+    /// The most that a number is clamped to. If this and `minimum` are both 0, there are no limits.
     #[export]
     maximum: f64,
+    /// What is shown after a number, such as "m/s".
     #[export]
     unit: GString,
+    /// What the console and the panels say of it.
     #[export(multiline)]
     help: GString,
     /// The heading that lists show it under.
     #[export]
     #[init(val = "Game".into())]
     section: GString,
-    /// Whose it is. The server's and sent to clients; that, and also overridable for one player; the server's alone;
-    /// that, and closed to operators too; or each player's own.
+    /// Whose it is. Replicated: the server's, and sent to clients. Per Player: the same, and it can be overridden for
+    /// one player. Server: the server's alone. Host Only: the same, and closed to operators too. Local: each player's
+    /// own.
     #[export]
     scope: Scope,
     /// Whether a person's change to it is saved.
@@ -101,7 +108,8 @@ impl ConsolePreference {
     #[signal]
     fn changed(value: Variant);
 
-    /// Its value for the player at this machine, or for another. A client knows only its own overrides.
+    /// Its value for the player with this id, or with 0 for the one at this machine. A client knows only its own
+    /// overrides. It is `null` outside a world, or if the preference could not be declared.
     #[func]
     fn get_value(&self, #[opt(default = 0)] player_id: i64) -> Variant {
         let read = |runtime: Rc<Runtime>| {

@@ -17,24 +17,26 @@ pub enum Simulation {
     Client,
 }
 
-/// A rigid body that the world simulates: it falls, floats and is pushed by pawns. Give it a `CollisionShape3D`; several,
-/// or a concave one, count as their convex hull. Setting its transform teleports it.
+/// A rigid body that the world simulates: it falls, floats and is pushed by pawns.
+///
+/// Give it a `CollisionShape3D`. Several, or a concave one, count as their convex hull. Setting its transform teleports
+/// it.
 #[derive(GodotClass)]
 #[class(tool, base = AnimatableBody3D)]
 pub struct SurefootProp {
-    /// It floats if this is less than that of the water that it displaces.
+    /// In kg. It floats if this is less than the mass of the water that it displaces.
     #[export(range = (0.001, 10000.0, 0.001, or_greater, exp, suffix = "kg"))]
     #[var(set = set_mass)]
     mass: f32,
-    /// The server's props are the same for everyone, and block pawns. A client's are moved by each machine for itself, cost
-    /// no bandwidth, and never block a pawn.
+    /// Who moves it. The server's props are the same for everyone, and block pawns. A client's are moved by each
+    /// machine for itself, cost no bandwidth, and never block a pawn.
     #[export]
     #[var(set = set_simulation)]
     simulation: Simulation,
-    /// In m/s. Only the peer that simulates it can set it.
+    /// Its global velocity, in m/s. Only the peer that simulates it can set it.
     #[var(get = get_linear_velocity, set = set_linear_velocity)]
     linear_velocity: PhantomVar<Vector3>,
-    /// In radians a second. Only the peer that simulates it can set it.
+    /// Its spin about the global axes, in radians a second. Only the peer that simulates it can set it.
     #[var(get = get_angular_velocity, set = set_angular_velocity)]
     angular_velocity: PhantomVar<Vector3>,
     /// The two velocities, as they were set before it entered the tree.
@@ -67,8 +69,8 @@ impl IAnimatableBody3D for SurefootProp {
 
 #[godot_api]
 impl SurefootProp {
-    /// Strikes it with `impulse`, in N·s, at an offset from its centre of mass. Both are in global axes. Returns
-    /// `ERR_UNAUTHORIZED` on a peer that does not simulate it.
+    /// Strikes it with `impulse`, in N·s, at `position` metres from its centre of mass. Both are in global axes.
+    /// Returns `ERR_UNAUTHORIZED` on a peer that does not simulate it, or for a number that is not finite.
     #[func(gd_self)]
     fn apply_impulse(this: Gd<Self>, impulse: Vector3, #[opt(default = Vector3::ZERO)] position: Vector3) -> Error {
         Self::change(&this, |turn| PropChange::Impulse(turn(impulse), turn(position)))
@@ -80,11 +82,13 @@ impl SurefootProp {
         Self::motion(&self.to_gd()).2
     }
 
+    /// Returns `linear_velocity`.
     #[func]
     fn get_linear_velocity(&self) -> Vector3 {
         Self::motion(&self.to_gd()).0
     }
 
+    /// Sets `linear_velocity`.
     #[func]
     fn set_linear_velocity(&mut self, velocity: Vector3) {
         if !self.base().is_inside_tree() {
@@ -94,11 +98,13 @@ impl SurefootProp {
         Self::change(&this, |turn| PropChange::Velocity(turn(velocity)));
     }
 
+    /// Returns `angular_velocity`.
     #[func]
     fn get_angular_velocity(&self) -> Vector3 {
         Self::motion(&self.to_gd()).1
     }
 
+    /// Sets `angular_velocity`.
     #[func]
     fn set_angular_velocity(&mut self, velocity: Vector3) {
         if !self.base().is_inside_tree() {
@@ -108,12 +114,14 @@ impl SurefootProp {
         Self::change(&this, |turn| PropChange::Spin(turn(velocity)));
     }
 
+    /// Sets `mass`.
     #[func]
     fn set_mass(&mut self, mass: f32) {
         self.mass = mass;
         Runtime::flag(self.to_gd().upcast());
     }
 
+    /// Sets `simulation`.
     #[func]
     fn set_simulation(&mut self, simulation: Simulation) {
         self.simulation = simulation;

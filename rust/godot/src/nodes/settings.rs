@@ -15,7 +15,10 @@ use std::rc::{Rc, Weak};
 use surefoot_prefs::{Entry, Layer, PrefError, Value};
 use surefoot_session::Session;
 
-/// A world's preferences, in the inspector and in scripts. Make it a child of a `SurefootWorld`.
+/// A world's preferences, in the inspector and in scripts.
+///
+/// Make it a child of a `SurefootWorld`. Each preference is a property under its own name, such as `world.gravity`, and
+/// those that you change in the inspector are saved with the scene.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct WorldSettings {
@@ -79,7 +82,7 @@ impl INode for WorldSettings {
         }
     }
 
-    /// Each preference is a property under its own name. A section's names share a prefix, which its group hides.
+    // Each preference is a property under its own name. A section's names share a prefix, which its group hides.
     fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
         let entries: Vec<_> = self.scene.prefs().entries().iter().filter(|entry| is_kept_in_scenes(entry)).collect();
         let sections = entries.chunk_by(|a, b| a.declaration.section == b.declaration.section).flat_map(|section| {
@@ -125,7 +128,8 @@ impl WorldSettings {
     }
 
     /// Changes a preference, clamping it to its range. The change is not saved. Returns `ERR_DOES_NOT_EXIST` for an
-    /// unknown name, `ERR_INVALID_PARAMETER` for a value that does not fit, and `ERR_UNAUTHORIZED` where it may not change.
+    /// unknown name, `ERR_INVALID_PARAMETER` for a value that does not fit, and `ERR_UNAUTHORIZED` where it may not
+    /// change.
     #[func(gd_self)]
     fn set_value(mut this: Gd<Self>, name: GString, value: Variant) -> Error {
         let result = this.bind_mut().write(&name.to_string(), &value);

@@ -17,8 +17,10 @@ use surefoot_sim::sky::Daylight;
 /// The sky is drawn anew this often in a day's hour. The sun moves a thirtieth of a degree between.
 const STEPS_PER_HOUR: f64 = 500.0;
 
-/// A `WorldEnvironment` with a sun, a moon, stars and the milky way, and the light that they give. It follows
-/// the world's time of day, which is the same for every player. Its `environment` itself is never changed.
+/// A `WorldEnvironment` with day and night.
+///
+/// It has a sun, a moon, stars and the milky way, and the light that they give. It follows the world's time of day,
+/// which is the same for every player. Its `environment` itself is never changed.
 #[derive(GodotClass)]
 #[class(tool, init, base = WorldEnvironment)]
 pub struct SurefootSky {
@@ -77,14 +79,15 @@ impl IWorldEnvironment for SurefootSky {
 
 #[godot_api]
 impl SurefootSky {
-    /// From 0 to 24.
+    /// The world's time of day, in hours from 0 to 24. While no world runs, it is `preview_hour`.
     #[func]
     fn get_hour(&self) -> f64 {
         let hour = |runtime: std::rc::Rc<Runtime>| runtime.session.try_borrow().ok().map(|session| session.hour());
         world_for(&self.base()).and_then(hour).unwrap_or(self.preview_hour)
     }
 
-    /// On the server: makes it this hour for everyone.
+    /// On the server: makes it this hour, from 0 to 24, for everyone. It is refused on a client, and while no world
+    /// runs.
     #[func(gd_self)]
     fn set_hour(this: Gd<Self>, hour: f64) {
         let runtime = world_for(this.upcast_ref()).ok_or("no world is running, so set preview_hour".to_owned());
@@ -93,7 +96,8 @@ impl SurefootSky {
         or_refuse(set, "set_hour", &this);
     }
 
-    /// The sun by day and the moon by night. The sky sets its direction, colour and energy, and the rest is yours.
+    /// The light of the sun by day and of the moon by night. The sky sets its direction, colour and energy, and the
+    /// rest is yours.
     #[func]
     fn get_light(&mut self) -> Gd<DirectionalLight3D> {
         // The editor keeps a node's children when it reloads this library.

@@ -9,19 +9,21 @@ use godot::prelude::*;
 use surefoot_session::Controls;
 use surefoot_sim::mover::Buttons;
 
-/// A camera for somebody who is not playing. Put it below the world and make it current. The movement keys fly it, and jump
-/// goes on to follow the next mover, and after the last one back to flying.
+/// A camera for somebody who is not playing.
+///
+/// Put it below the world and make it current. The movement keys fly it, and jump goes on to follow the next mover, and
+/// after the last one back to flying.
 #[derive(GodotClass)]
 #[class(init, base = Camera3D)]
 pub struct SurefootSpectator {
-    /// Whom it follows. Without one it flies.
+    /// The mover that it follows. With `null` it flies.
     #[var(get = get_target, set = set_target)]
     target: PhantomVar<Option<Gd<CharacterMover>>>,
-    /// How far it orbits from the target's eyes. At 0 it sees what they see.
+    /// How far it orbits from the target's eyes, in metres at scale 1. At 0 it sees what they see.
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = 3.0)]
     distance: f32,
-    /// While flying. Sprint triples it.
+    /// How fast it flies, in m/s. Sprint triples it.
     #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
     #[init(val = 10.0)]
     speed: f32,
@@ -89,11 +91,13 @@ impl SurefootSpectator {
         self.followed = movers.get(current.map_or(0, |index| index + 1)).cloned();
     }
 
+    /// Returns `target`.
     #[func]
     fn get_target(&self) -> Option<Gd<CharacterMover>> {
         self.followed.as_ref().and_then(alive).filter(|mover| mover.is_inside_tree())
     }
 
+    /// Sets `target`.
     #[func]
     fn set_target(&mut self, target: Option<Gd<CharacterMover>>) {
         self.followed = target;

@@ -7,7 +7,9 @@ use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use surefoot_sim::level::Surface;
 
-/// What a surface is like underfoot. A `SurefootSurface` node puts it on collision.
+/// What a surface is like underfoot.
+///
+/// It can be slippery, a ladder, a jump pad or water. A `SurefootSurface` node puts it on collision.
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct SurefootMaterial {
@@ -38,30 +40,35 @@ pub struct SurefootMaterial {
 
 #[godot_api]
 impl SurefootMaterial {
+    /// Sets `grip`.
     #[func]
     fn set_grip(&mut self, grip: f32) {
         self.grip = grip;
         self.base_mut().emit_changed();
     }
 
+    /// Sets `tag`.
     #[func]
     fn set_tag(&mut self, tag: GString) {
         self.tag = tag;
         self.base_mut().emit_changed();
     }
 
+    /// Sets `climbable`.
     #[func]
     fn set_climbable(&mut self, climbable: bool) {
         self.climbable = climbable;
         self.base_mut().emit_changed();
     }
 
+    /// Sets `launch_velocity`.
     #[func]
     fn set_launch_velocity(&mut self, velocity: Vector3) {
         self.launch_velocity = velocity;
         self.base_mut().emit_changed();
     }
 
+    /// Sets `water`.
     #[func]
     fn set_water(&mut self, water: Option<Gd<WaterMaterial>>) {
         self.water = water;
@@ -90,16 +97,18 @@ impl SurefootMaterial {
     }
 }
 
-/// Gives a `SurefootMaterial` to all collision in and below its parent: a shape, a body, a CSG root, a `GridMap` or a
-/// whole imported scene. The nearest one wins.
+/// Gives a `SurefootMaterial` to all collision in and below its parent.
+///
+/// The parent may be a shape, a body, a CSG root, a `GridMap` or a whole imported scene. The nearest one wins.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct SurefootSurface {
-    /// For everything that `by_name` does not name.
+    /// The material of everything that `by_name` does not name.
     #[export]
     #[var(set = set_material)]
     pub material: Option<Gd<SurefootMaterial>>,
-    /// For triangles by the name of the material that they are drawn with, and for `GridMap` cells by their item's name.
+    /// Materials for triangles, by the name of the material that they are drawn with, and for `GridMap` cells, by their
+    /// item's name.
     #[export]
     #[var(set = set_by_name)]
     pub by_name: MaterialsByName,
@@ -119,12 +128,14 @@ impl INode for SurefootSurface {
 
 #[godot_api]
 impl SurefootSurface {
+    /// Sets `material`.
     #[func]
     fn set_material(&mut self, material: Option<Gd<SurefootMaterial>>) {
         self.material = material;
         self.announce(true);
     }
 
+    /// Sets `by_name`.
     #[func]
     fn set_by_name(&mut self, by_name: AnyDictionary) {
         self.by_name.0 = by_name;

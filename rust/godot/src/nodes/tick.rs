@@ -10,26 +10,29 @@ use std::rc::{Rc, Weak};
 use surefoot_sim::level::ColliderId;
 use surefoot_sim::mover::Input;
 
-/// One tick, as a `SurefootActor` or a trigger's handler sees it. It is good only until that function returns.
+/// One tick, as a `SurefootActor` or a `SurefootTrigger`'s handler sees it.
+///
+/// It is good only until the function that was given it returns, so neither keep it nor `await` there.
 #[derive(GodotClass)]
 #[class(no_init)]
 pub struct SurefootTick {
     /// Counts ticks since the world began. It is the same on every peer.
     #[var(no_set)]
     number: i64,
-    /// Its length, in seconds.
+    /// The tick's length, in seconds.
     #[var(no_set)]
     delta: f64,
-    /// A client is running it again after a correction. Spawns and effects need no care, but a sound of your own does.
+    /// Whether a client is running it again after a correction. Spawns and effects need no care, but a sound of your
+    /// own does.
     #[var(no_set)]
     is_replay: bool,
-    /// This is the server, or an offline world.
+    /// Whether this is the server, or an offline world.
     #[var(no_set)]
     is_server: bool,
-    /// Whose tick it is. For an entity of the server's own, it is `null`.
+    /// The mover whose tick it is. For an entity of the server's own, it is `null`.
     #[var(get = get_mover, no_set)]
     mover: PhantomVar<Option<Gd<CharacterMover>>>,
-    /// That mover's input, as from `Input.get_vector`.
+    /// The movement input of `mover`, as from `Input.get_vector`. Without a mover it is zero.
     #[var(no_set)]
     movement: Vector2,
     /// With its input, and the buttons of its last tick.
@@ -94,32 +97,34 @@ impl SurefootTick {
 
 #[godot_api]
 impl SurefootTick {
-    /// For a name in the mover's `buttons`, or "jump", "crouch" or "sprint".
+    /// Whether a button is down: one of the mover's `buttons`, or "jump", "crouch" or "sprint". It is `false` for any
+    /// other name, and without a mover.
     #[func]
     fn is_pressed(&self, button: String) -> bool {
         self.button(&button).0
     }
 
-    /// It is down, and was not on the last tick.
+    /// Whether a button, named as for `is_pressed`, is down and was up on the last tick.
     #[func]
     fn is_just_pressed(&self, button: String) -> bool {
         self.button(&button) == (true, false)
     }
 
-    /// It is up, and was down on the last tick.
+    /// Whether a button, named as for `is_pressed`, is up and was down on the last tick.
     #[func]
     fn is_just_released(&self, button: String) -> bool {
         self.button(&button) == (false, true)
     }
 
-    /// For a name in the mover's `axes`. A client can send any number, so clamp it.
+    /// The value of one of the mover's `axes`. It is 0 for any other name, and without a mover. A client can send any
+    /// number, so clamp it.
     #[func]
     fn get_axis(&self, axis: String) -> f64 {
         let Some((_, link, input, _)) = &self.steered else { return 0.0 };
         self.declared(link.borrow().axis(&axis)).map_or(0.0, |index| f64::from(input.axes[index]) * Input::AXIS_STEP)
     }
 
-    /// From 0 up to 1. Each call gives another, and the server and every replay get the same ones.
+    /// A random number from 0 up to 1. Each call gives another, and the server and every replay get the same ones.
     #[func]
     fn randf(&self) -> f64 {
         let roll = self.rolls.replace(self.rolls.get() + 1);
@@ -127,8 +132,9 @@ impl SurefootTick {
         (hash >> 11) as f64 / (1u64 << 53) as f64
     }
 
-    /// Spawns one of the world's `spawnable_scenes` at a global transform. In a mover's tick it is predicted: it appears at
-    /// once for that player, and its own `_tick` runs with the mover's from the next tick on. It goes when the mover does.
+    /// Spawns one of the world's `spawnable_scenes` at a global transform, or returns `null` if that is refused. In a
+    /// mover's tick it is predicted: it appears at once for that player, its own `_tick` runs with the mover's from the
+    /// next tick on, and it goes when the mover does.
     #[func(gd_self)]
     fn spawn(this: Gd<Self>, scene: Option<Gd<PackedScene>>, transform: Transform3D) -> Option<Gd<Node3D>> {
         Self::run(this, "spawn", |runtime, act| match act.pawn {
@@ -137,18 +143,19 @@ impl SurefootTick {
         })
     }
 
-    /// As the world's `play_effect`. In a mover's tick it is predicted, and still plays once.
+    /// As `SurefootWorld.play_effect`. In a mover's tick it is predicted, and still plays once.
     #[func(gd_self)]
     fn play_effect(this: Gd<Self>, scene: Option<Gd<PackedScene>>, transform: Transform3D) {
         Self::run(this, "play_effect", |runtime, _| runtime.play_effect(given(&scene)?, transform, None));
     }
 
-    /// Likewise, and passes `data` to the effect's `_play`.
+    /// As `play_effect`, and passes `data` to the effect's `_play`. The data must hold no objects.
     #[func(gd_self)]
     fn play_effect_with(this: Gd<Self>, scene: Option<Gd<PackedScene>>, transform: Transform3D, data: Variant) {
         Self::run(this, "play_effect_with", |runtime, _| runtime.play_effect(given(&scene)?, transform, Some(&data)));
     }
 
+    /// Returns `mover`.
     #[func]
     fn get_mover(&self) -> Option<Gd<CharacterMover>> {
         alive(&self.steered.as_ref()?.0)

@@ -8,12 +8,14 @@ use godot::prelude::*;
 use std::cell::Cell;
 use surefoot_sim::collision::Volume;
 
-/// A volume that notices movers on the tick, on the server and for the player who predicts that mover. So what a handler does
-/// to the mover, such as a teleport or a push, causes no correction. It does nothing while its processing is disabled.
+/// A volume that notices movers on the tick.
+///
+/// It does so on the server and for the player who predicts that mover. So what a handler does to the mover, such as a
+/// teleport or a push, causes no correction. It does nothing while its processing is disabled.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct SurefootTrigger {
-    /// A box, a sphere or a capsule.
+    /// A `BoxShape3D`, `SphereShape3D` or `CapsuleShape3D`. With any other, or none, it notices nothing.
     #[export]
     #[var(set = set_shape)]
     shape: Option<Gd<Shape3D>>,
@@ -31,14 +33,15 @@ impl INode3D for SurefootTrigger {
 
 #[godot_api]
 impl SurefootTrigger {
-    /// A mover's hull has come to touch it, or has passed through it. A replay emits this again.
+    /// A mover's capsule has come to touch it, or has passed through it. A replay emits this again.
     #[signal]
     fn mover_entered(mover: Gd<CharacterMover>, tick: Gd<SurefootTick>);
 
-    /// That mover no longer touches it.
+    /// A mover that had entered no longer touches it. A replay emits this again.
     #[signal]
     fn mover_exited(mover: Gd<CharacterMover>, tick: Gd<SurefootTick>);
 
+    /// Sets `shape`.
     #[func]
     fn set_shape(&mut self, shape: Option<Gd<Shape3D>>) {
         let (this, own) = (self.to_gd().upcast(), self.base_mut());

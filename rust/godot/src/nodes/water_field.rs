@@ -11,12 +11,14 @@ use surefoot_session::game::Viewer;
 use surefoot_sim::collision::Place;
 use surefoot_sim::water::{Swell, WaterBody};
 
-/// All the water of the place that it is in: every `WaterVolume`, and all collision and map brushes under a water material. Positions
-/// are global. Its answers are for the waves as they are drawn on this frame.
+/// Answers questions about all the water of the place that it is in.
+///
+/// That is every `WaterVolume`, and all collision and map brushes with a water material. Positions are global. Its
+/// answers are for the waves as they are drawn on this frame.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct WaterField {
-    /// Turn it off to draw the water yourself.
+    /// Whether the world draws this place's water. Turn it off to draw that yourself.
     #[export]
     #[var(set = set_draw_water)]
     #[init(val = true)]
@@ -52,7 +54,7 @@ impl INode3D for WaterField {
 
 #[godot_api]
 impl WaterField {
-    /// The height of the surface of the water that `position` is in or above, or `NAN` where there is none.
+    /// The global height of the surface of the water that `position` is in or above, or `NAN` where there is none.
     #[func(gd_self)]
     fn get_surface_height(this: Gd<Self>, position: Vector3) -> f64 {
         let height = |_: (&_, &_), swell: Swell, point: DVec3, to_global: &DAffine3| {
@@ -61,7 +63,7 @@ impl WaterField {
         Self::ask(&this, position, height).unwrap_or(f64::NAN)
     }
 
-    /// The normal of that surface, or zero where there is none.
+    /// The normal of the surface of the water that `position` is in or above, or zero where there is none.
     #[func(gd_self)]
     fn get_surface_normal(this: Gd<Self>, position: Vector3) -> Vector3 {
         let normal = |_: (&_, &_), Swell { slope, .. }, _, to_global: &DAffine3| {
@@ -79,6 +81,7 @@ impl WaterField {
         Self::ask(&this, position, density).flatten().unwrap_or(0.0)
     }
 
+    /// Sets `draw_water`.
     #[func]
     fn set_draw_water(&mut self, draws: bool) {
         self.draw_water = draws;

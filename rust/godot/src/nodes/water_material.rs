@@ -3,7 +3,11 @@ use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
 use surefoot_sim::water::{PRESETS, WaterSpec};
 
-/// A water preset, and whatever differs from it. Only what differs is saved.
+/// A water preset, and whatever differs from it.
+///
+/// Choose a `preset`, then change any of its values in the inspector, such as `density` in kg/m³, `wave_height`,
+/// `wave_length` and `clarity` in metres, or `color`. Only what differs is saved. A `WaterVolume` or a
+/// `SurefootMaterial` uses it.
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct WaterMaterial {

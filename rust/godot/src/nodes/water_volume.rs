@@ -10,17 +10,18 @@ use godot::register::info::PropertyInfo;
 use surefoot_sim::level::{Collider, ColliderId, LevelError, Shape, SharedShape, Surface};
 use surefoot_sim::water::{WaterBody, WaterSpec};
 
-/// A box of water, centred on its origin, with the surface on top. The water also fills whatever is open below the box,
-/// so a thin one is enough for a basin.
+/// A box of water, centred on its origin, with the surface on top.
+///
+/// The water also fills whatever is open below the box, so a thin one is enough for a basin.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct WaterVolume {
-    /// In metres.
+    /// The size of the box, in metres.
     #[export]
     #[var(set = set_size)]
     #[init(val = Vector3::new(8.0, 2.0, 8.0))]
     size: Vector3,
-    /// The kind of water, which sets its density, waves and look.
+    /// The kind of water, such as "lake", which sets its density, waves and look.
     #[export]
     #[var(set = set_preset)]
     #[init(val = "lake".into())]
@@ -30,7 +31,7 @@ pub struct WaterVolume {
     #[var(set = set_wave_height)]
     #[init(val = -1.0)]
     wave_height: f32,
-    /// Replaces `preset`.
+    /// If set, it is used in place of `preset`.
     #[export]
     #[var(set = set_material)]
     pub material: Option<Gd<WaterMaterial>>,
@@ -65,24 +66,28 @@ impl INode3D for WaterVolume {
 
 #[godot_api]
 impl WaterVolume {
+    /// Sets `size`.
     #[func]
     fn set_size(&mut self, size: Vector3) {
         self.size = size;
         self.announce();
     }
 
+    /// Sets `preset`.
     #[func]
     fn set_preset(&mut self, preset: GString) {
         self.preset = preset;
         self.announce();
     }
 
+    /// Sets `wave_height`.
     #[func]
     fn set_wave_height(&mut self, height: f32) {
         self.wave_height = height;
         self.announce();
     }
 
+    /// Sets `material`.
     #[func]
     fn set_material(&mut self, material: Option<Gd<WaterMaterial>>) {
         self.material = material;

@@ -13,8 +13,10 @@ const GROUP: &str = "_surefoot_horizons";
 const LEEWAY: f64 = 64.0;
 const LEAST_INTERVAL: Duration = Duration::from_secs(1);
 
-/// While it is visible, a terrain stops where depth fog becomes solid, and one ring in the fog's colour keeps the skyline
-/// of the rest. The fog needs the mode Depth and a density of 1.
+/// Saves drawing the terrain that fog hides, and keeps its skyline.
+///
+/// While it is visible, a terrain stops where depth fog becomes solid, and one ring in the fog's colour stands in for
+/// the rest. The fog needs the mode Depth and a density of 1.
 #[derive(GodotClass)]
 #[class(tool, base = Node3D)]
 struct SurefootHorizon {

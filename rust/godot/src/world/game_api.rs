@@ -31,8 +31,9 @@ fn change(
 
 #[godot_api(secondary)]
 impl SurefootWorld {
-    /// On the server: adds one of `spawnable_scenes` at a global transform, for everyone. What you set on it before the
-    /// next tick is there from its first frame on clients. A `CharacterMover` becomes a pawn for scripts to steer.
+    /// On the server: adds one of `spawnable_scenes` at a global transform, for everyone, and returns its root, or
+    /// `null` if that is refused. What you set on it before the next tick is there from its first frame on clients. A
+    /// `CharacterMover` becomes a pawn for scripts to steer.
     #[func(gd_self)]
     fn spawn(
         this: Gd<Self>,
@@ -42,14 +43,16 @@ impl SurefootWorld {
         run(&this, "spawn", |runtime| runtime.spawn_entity(given(&scene)?, transform))
     }
 
-    /// Removes an entity, as `SurefootActor.despawn` does. On the server, freeing its node does the same.
+    /// Removes an entity, as `SurefootActor.despawn` does. On the server, freeing its node does the same. Returns
+    /// `FAILED` for a node that is part of no entity, and on a client outside a tick.
     #[func(gd_self)]
     fn despawn(this: Gd<Self>, entity: Option<Gd<Node3D>>) -> Error {
         change(&this, "despawn", entity, |runtime, entity| runtime.despawn_entity(entity.clone().upcast()))
     }
 
-    /// On the server: makes an entity a child of `target`, which is a mover or an entity or a node in one, with `offset` as
-    /// its local transform. With a `bone`, `target` is the `Skeleton3D`. It goes when that does.
+    /// On the server: makes an entity a child of `target`, which is a mover or an entity or a node in one, with
+    /// `offset` as its local transform. With a `bone`, `target` is the `Skeleton3D`. The entity goes when the target
+    /// does. Returns `FAILED` if it is refused, and `get_diagnostics` says why.
     #[func(gd_self)]
     fn attach(
         this: Gd<Self>,
@@ -63,13 +66,14 @@ impl SurefootWorld {
         })
     }
 
-    /// On the server: sets an attached entity free where it is.
+    /// On the server: sets an attached entity free where it is. Returns `FAILED` if it is refused, and
+    /// `get_diagnostics` says why.
     #[func(gd_self)]
     fn detach(this: Gd<Self>, entity: Option<Gd<Node3D>>) -> Error {
         change(&this, "detach", entity, |runtime, entity| runtime.attach_entity(entity, None))
     }
 
-    /// On the server: has an entity's next move drawn as a leap.
+    /// On the server: has an entity's next move drawn as a leap. Returns `FAILED` for a node that is part of no entity.
     #[func(gd_self)]
     fn skip_interpolation(this: Gd<Self>, entity: Option<Gd<Node3D>>) -> Error {
         change(&this, "skip_interpolation", entity, |runtime, entity| {
@@ -77,7 +81,8 @@ impl SurefootWorld {
         })
     }
 
-    /// The id of the mover or entity that `node` is part of, or 0. It is the same on every peer, so a variable can hold it.
+    /// The id of the mover or entity that `node` is part of, or 0. It is the same on every peer, so a variable can hold
+    /// it.
     #[func(gd_self)]
     fn get_entity_id(this: Gd<Self>, node: Gd<Node>) -> i64 {
         let runtime = this.bind().runtime.clone();
@@ -88,27 +93,27 @@ impl SurefootWorld {
             .map_or(0, |(id, _)| id.to_bits() as i64)
     }
 
-    /// The mover or entity with this id, or `null`.
+    /// The mover or entity with an id from `get_entity_id`, or `null` if this machine has none.
     #[func(gd_self)]
     fn get_entity(this: Gd<Self>, id: i64) -> Option<Gd<Node3D>> {
         this.bind().runtime.game.node(EntityId::from_bits(id as u64))
     }
 
-    /// On the server: has every player's machine show one of `spawnable_scenes` once, at a global transform. It is freed when
-    /// its root emits `finished`, or else has to free itself.
+    /// On the server: has every player's machine show one of `spawnable_scenes` once, at a global transform. It is
+    /// freed when its root emits `finished`, or else has to free itself.
     #[func(gd_self)]
     fn play_effect(this: Gd<Self>, scene: Option<Gd<PackedScene>>, transform: Transform3D) {
         run(&this, "play_effect", |runtime| runtime.play_effect(given(&scene)?, transform, None));
     }
 
-    /// Likewise, and passes `data` to the effect's `_play`.
+    /// As `play_effect`, and passes `data` to the effect's `_play`. The data must hold no objects.
     #[func(gd_self)]
     fn play_effect_with(this: Gd<Self>, scene: Option<Gd<PackedScene>>, transform: Transform3D, data: Variant) {
         run(&this, "play_effect_with", |runtime| runtime.play_effect(given(&scene)?, transform, Some(&data)));
     }
 
-    /// The first collision, mover or hitbox on the layers of `mask` between two global points, or `null`. For a player's
-    /// shot, use their mover's `cast_ray`.
+    /// The first collision, mover or hitbox on the layers of `mask` between two global points, or `null`. For a
+    /// player's shot, use their mover's `cast_ray`.
     #[func(gd_self)]
     fn cast_ray(
         this: Gd<Self>,
@@ -119,7 +124,8 @@ impl SurefootWorld {
         run(&this, "cast_ray", |runtime| runtime.cast(from, to, 0.0, mask, None)).flatten()
     }
 
-    /// Likewise for a sphere that moves from one point to the other.
+    /// As `cast_ray`, for a sphere of `radius` metres that moves from one global point to the other. Returns `null` if
+    /// nothing is hit.
     #[func(gd_self)]
     fn cast_sphere(
         this: Gd<Self>,
@@ -131,7 +137,8 @@ impl SurefootWorld {
         run(&this, "cast_sphere", |runtime| runtime.cast(from, to, radius, mask, None)).flatten()
     }
 
-    /// The movers, entities with hitboxes, and nodes with collision that a sphere touches, each once.
+    /// The movers, entities with hitboxes, and nodes with collision on the layers of `mask` that a sphere touches, each
+    /// once. `center` is global, and `radius` is in metres.
     #[func(gd_self)]
     fn overlap_sphere(
         this: Gd<Self>,

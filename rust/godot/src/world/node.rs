@@ -17,12 +17,15 @@ use surefoot_session::PlayerId;
 /// The most ticks that one call of `step` runs.
 const MAX_STEP_TICKS: i64 = 10_000_000;
 
-/// One simulated world. Its collision is the bodies, CSG, `GridMap`s and maps below it, and its pawns are
-/// `CharacterMover`s. It is a server or a client as its `multiplayer` is, and offline without a peer.
+/// One simulated world: its level, its players and its connection.
+///
+/// Its collision is the bodies, CSG, `GridMap`s and maps below it, and its pawns are `CharacterMover`s. It is a server
+/// or a client as its `multiplayer` is, and offline without a peer. A call that it or one of its nodes refuses is
+/// explained in `get_diagnostics`.
 #[derive(GodotClass)]
 #[class(base = Node3D)]
 pub struct SurefootWorld {
-    /// Spawned for each player. Its root must be a `CharacterMover`.
+    /// The scene that is spawned for each player. Its root must be a `CharacterMover`.
     #[export]
     pub(super) player_scene: Option<Gd<PackedScene>>,
     /// The scenes of entities and effects, and those that `spawn_callback` may choose. Every peer needs them.
@@ -38,11 +41,12 @@ pub struct SurefootWorld {
     #[export(range = (0.0, 255.0))]
     pub(super) network_id: u8,
     /// Called on the server as `(player_id)` whenever a player spawns or respawns. It returns `null`, or a dictionary
-    /// with any of `scene` (a `PackedScene`), `position` (a global `Vector3`) and `yaw`.
+    /// with any of `scene` (a `PackedScene`), `position` (a global `Vector3`) and `yaw` (in radians, and used only with
+    /// a position).
     #[var]
     pub(super) spawn_callback: Callable,
-    /// Called on the server as `(player_id, mover)`, about ten times a second for each pair. If it returns `false`, that
-    /// player is told nothing of where the mover is.
+    /// Called on the server as `(player_id, mover)`, about ten times a second for each pair. If it returns `false`,
+    /// that player is told nothing of where the mover is.
     #[var]
     pub(super) visibility_filter: Callable,
 
@@ -56,7 +60,7 @@ pub struct SurefootWorld {
     /// Preferences and commands that people cannot see at all. `*` stands for any text.
     #[export]
     pub(super) hidden: PackedStringArray,
-    /// Where the `map` command looks, and whose maps `publish` pins.
+    /// The folder that the console's `map` command looks in, and whose maps its `publish` command pins.
     #[export(dir)]
     pub maps_folder: GString,
 
@@ -113,7 +117,7 @@ impl SurefootWorld {
     #[signal]
     fn player_joined(player_id: i64);
 
-    /// A player has gone.
+    /// A player has left the world.
     #[signal]
     fn player_left(player_id: i64);
 
@@ -149,7 +153,7 @@ impl SurefootWorld {
     #[signal]
     fn place_loaded(place: GString);
 
-    /// It has gone from this machine, with all that was in it.
+    /// A place has gone from this machine, with all that was in it.
     #[signal]
     fn place_unloaded(place: GString);
 
@@ -165,21 +169,25 @@ impl SurefootWorld {
     #[signal]
     fn reverted(place: GString);
 
-    /// On the server: `publish` has finished.
+    /// On the server: the console's `publish` command has finished, and made the publication of this number.
     #[signal]
     fn published(number: i64);
 
-    /// Something is new on the list that `get_diagnostics` gives.
+    /// Something is new on the list that `get_diagnostics` gives. `diagnostic` is that entry.
     #[signal]
     fn diagnosed(diagnostic: VarDictionary);
 
     /// Starts an ENet server on a UDP port, on every interface unless `bind_address` names one. Play goes on as it was.
+    /// Returns `ERR_INVALID_PARAMETER` for a bad port or address, `ERR_UNCONFIGURED` outside the scene tree, and ENet's
+    /// error if the port cannot be opened.
     #[func(gd_self)]
     fn host(this: Gd<Self>, port: i64, #[opt(default = "*")] bind_address: GString) -> Error {
         runtime(&this).host(port, &bind_address)
     }
 
-    /// Starts joining an ENet server. `connected` or `disconnected` follows.
+    /// Starts joining an ENet server, by host name or address. If it returns `OK`, `connected` or `disconnected`
+    /// follows. Otherwise it returns `ERR_INVALID_PARAMETER` for a bad port, `ERR_UNCONFIGURED` outside the scene tree,
+    /// or ENet's error for an address that cannot be found.
     #[func(gd_self)]
     fn join(this: Gd<Self>, address: GString, port: i64) -> Error {
         runtime(&this).join(&address, port)
@@ -191,7 +199,8 @@ impl SurefootWorld {
         runtime(&this).leave();
     }
 
-    /// Asks who hosts this game on the local network, from the address in `server.bind`. Call it every second or two.
+    /// Asks who hosts this game on the local network, from the address in `server.bind`. Call it every second or two,
+    /// and read `get_lan_games`. Returns `ERR_CANT_CREATE` if it has no socket to ask with.
     #[func(gd_self)]
     fn search_lan(this: Gd<Self>) -> Error {
         let runtime = current(&this);
@@ -199,8 +208,8 @@ impl SurefootWorld {
         asked.map_or(Error::ERR_CANT_CREATE, |()| Error::OK)
     }
 
-    /// The games that have answered `search_lan` of late: each one's `address`, `port`, `name`, `map`, `players`,
-    /// `max_players` and whether it `needs_password`.
+    /// The games that have answered `search_lan` in the last five seconds: each one's `address`, `port`, `name`, `map`,
+    /// `players`, `max_players` and whether it `needs_password`.
     #[func(gd_self)]
     fn get_lan_games(this: Gd<Self>) -> Array<VarDictionary> {
         runtime(&this).lan.borrow_mut().games()
@@ -212,7 +221,8 @@ impl SurefootWorld {
         current(&this).session.borrow().server().is_some()
     }
 
-    /// Runs `ticks` at once in an offline world whose `auto_step` is off.
+    /// Runs `ticks` at once. It is refused unless the world is offline and `auto_step` is off, and in the middle of a
+    /// tick.
     #[func(gd_self)]
     fn step(this: Gd<Self>, ticks: i64) {
         let refusal = match ticks {
@@ -225,16 +235,17 @@ impl SurefootWorld {
         }
     }
 
-    /// Runs a line of console text, and returns `ok` and `text`, with the same for each statement in `parts`. On a
-    /// client, what needs the server is sent there and answered by `notice`. With `unlocked`, it
-    /// ignores `locked` and `hidden`.
+    /// Runs a line of console text, and returns a dictionary with `ok` and `text`, and the same for each statement in
+    /// `parts`. On a client, what needs the server is sent there and answered by `notice`. With `unlocked`, it ignores
+    /// `locked` and `hidden`.
     #[func(gd_self)]
     fn execute(this: Gd<Self>, line: GString, #[opt(default = false)] unlocked: bool) -> VarDictionary {
         let run = if unlocked { Runtime::execute_unlocked } else { Runtime::execute };
         listings::reply(&run(&runtime(&this), &line.to_string()))
     }
 
-    /// What a half-typed line could become: the whole `line`, its last `word`, that word's `value` and its `help`.
+    /// What a half-typed console line could become: for each choice, the whole `line`, its last `word`, that word's
+    /// `value` and its `help`.
     #[func(gd_self)]
     fn complete(this: Gd<Self>, line: GString) -> Array<VarDictionary> {
         listings::completions(&current(&this).session.borrow(), &line)
@@ -242,13 +253,14 @@ impl SurefootWorld {
 
     /// Each preference that people may see here: its `name`, `section`, `help`, `unit`, `value`, the `baseline` that a
     /// reset gives, whether it is `changed` from that, the `source` of its value, whether it is `writable`, `local`,
-    /// `secret` and kept `in_scene`, and its `min` and `max` or its `choices` if it has them. A key binding has the `keys` in force.
+    /// `secret` and kept `in_scene`, and its `min` and `max` or its `choices` if it has them. A key binding has the
+    /// `keys` in force.
     #[func(gd_self)]
     fn get_preferences(this: Gd<Self>) -> Array<VarDictionary> {
         listings::preferences(&current(&this).session.borrow())
     }
 
-    /// One preference's value, or `null` if there is none of that name.
+    /// The value of a preference such as `"world.gravity"`, or `null` if there is none of that name.
     #[func(gd_self)]
     fn get_preference(this: Gd<Self>, name: GString) -> Variant {
         current(&this).session.borrow().prefs().get(&name.to_string()).map(variant).unwrap_or_default()
@@ -262,7 +274,7 @@ impl SurefootWorld {
         runtime.movers.borrow().node(pawn)
     }
 
-    /// A player's pawn, or `null`.
+    /// A player's pawn, or `null` if this machine has none for them.
     #[func(gd_self)]
     fn get_player_mover(this: Gd<Self>, player_id: i64) -> Option<Gd<CharacterMover>> {
         let runtime = current(&this);
@@ -290,14 +302,17 @@ impl SurefootWorld {
         players
     }
 
-    /// On the server: gives a player a new pawn in place of any that they have, and returns it.
+    /// On the server: gives a player a new pawn in place of any that they have, and returns it, or `null` if none could
+    /// be made. On a client it is refused, and returns the pawn that they have.
     #[func(gd_self)]
     fn spawn_player(this: Gd<Self>, player_id: i64) -> Option<Gd<CharacterMover>> {
         current(&this).replace_pawn(PlayerId(player_id.try_into().ok()?));
         Self::get_player_mover(this, player_id)
     }
 
-    /// Asks to wear one of the game's avatars by name, or the `.glb` or `.gltf` file at a path. A refusal comes as a `notice`.
+    /// Asks to wear one of the game's avatars by name, or the `.glb` or `.gltf` file at a path. Returns
+    /// `ERR_UNAUTHORIZED` if the console's `avatar` command fails, as when it is locked. A later refusal comes as a
+    /// `notice`.
     #[func(gd_self)]
     fn set_avatar(this: Gd<Self>, choice: GString) -> Error {
         let reply = runtime(&this).execute(&format!("avatar {}", surefoot_prefs::quoted(&choice.to_string())));
@@ -317,7 +332,8 @@ impl SurefootWorld {
         progress
     }
 
-    /// Reads the collision of `node` and all below it at once. In a large level, some changes otherwise take a while to be seen.
+    /// Reads the collision of `node` and all below it at once. In a large level, some changes otherwise take a while to
+    /// be seen.
     #[func(gd_self)]
     fn refresh_collision(this: Gd<Self>, node: Gd<Node>) {
         runtime(&this).changes.flag(node.instance_id());
@@ -325,8 +341,8 @@ impl SurefootWorld {
     }
 
     /// Figures about this peer. `tick`, `corrections`, `baseline_adopts`, `bytes_sent`, `bytes_received`,
-    /// `effects_culled` and `packets_refused` are totals, as are the `correction_causes` by name. `round_trip` is in seconds. A client adds
-    /// `loss` from 0 to 1, and a server `state_hash` and each player's `round_trips`.
+    /// `effects_culled` and `packets_refused` are totals, as are the `correction_causes` by name. `round_trip` is in
+    /// seconds. A client adds `loss` from 0 to 1, and a server `state_hash` and each player's `round_trips`.
     #[func(gd_self)]
     fn get_stats(this: Gd<Self>) -> VarDictionary {
         let runtime = current(&this);

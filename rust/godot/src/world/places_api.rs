@@ -30,7 +30,8 @@ impl SurefootWorld {
         runtime(&this).name_of_place(place_of(&node))
     }
 
-    /// On the server: loads a place ahead of anybody's travel, or starts its `server.placeGrace` again.
+    /// On the server: loads a place ahead of anybody's travel, or starts its `server.placeGrace` again. Returns
+    /// `FAILED` on a client, or if the place is unknown or cannot be loaded.
     #[func(gd_self)]
     fn load_place(this: Gd<Self>, place: String) -> Error {
         let runtime = current(&this);
@@ -38,8 +39,9 @@ impl SurefootWorld {
         or_refuse(loaded, "load_place", &this).map_or(Error::FAILED, |_| Error::OK)
     }
 
-    /// Calls `work` and returns what it does, so that the world's `spawn`, `play_effect` and casts in it are in a place that
-    /// is loaded. A tick, a mover's signals and a place's `_ready` have their own place without this.
+    /// Calls `work` and returns its result, so that the world's `spawn`, `play_effect` and casts in it are in `place`.
+    /// If that is not loaded here, it calls nothing and returns `null`. A tick, a mover's signals and a place's
+    /// `_ready` have their own place without this.
     #[func(gd_self)]
     fn within(this: Gd<Self>, place: String, work: Callable) -> Variant {
         let (runtime, id) = (runtime(&this), PlaceId::named(&place));
@@ -52,8 +54,8 @@ impl SurefootWorld {
         or_refuse(result, "within", &this).unwrap_or_default()
     }
 
-    /// What has gone wrong, oldest first: each one's `code`, `severity`, `subject`, `cause`, `cure` and `count`, and the
-    /// `player_id` of the client that reported it, or 0.
+    /// What has gone wrong, oldest first: each one's `code`, `severity`, `subject`, `cause`, `cure` and `count`, and
+    /// the `player_id` of the client that reported it, or 0.
     #[func(gd_self)]
     fn get_diagnostics(this: Gd<Self>) -> Array<VarDictionary> {
         listings::diagnostics(&current(&this).diagnostics)
