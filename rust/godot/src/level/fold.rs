@@ -6,8 +6,9 @@ use super::source::{Kind, Source, friction, is_active};
 use super::surfaces::Palette;
 use crate::convert::{affine, dvec3, has_same_scale, yaw_of};
 use crate::nodes::map::SurefootMap;
-use crate::nodes::platform::{Route, SurefootPlatform};
+use crate::nodes::platform::SurefootPlatform;
 use crate::nodes::prop::SurefootProp;
+use crate::nodes::route::Route;
 use crate::nodes::water_volume::WaterVolume;
 use crate::report::{self, Code};
 use glam::{DAffine3, DVec3};
@@ -26,7 +27,7 @@ type Part = (Result<SharedShape, String>, DAffine3);
 #[derive(Clone)]
 pub struct Platform {
     node: InstanceId,
-    pub route: Route,
+    pub route: Rc<Route>,
     track: Arc<Track>,
     /// The part of the body's transform that does not move.
     pub rest: DAffine3,
@@ -229,12 +230,12 @@ impl<'a> Folder<'a> {
             return Some(known.clone());
         }
         let route = node.bind().route();
-        let mut route = route.map_err(|cause| self.warn(&node, format!("cannot move, because {cause}"))).ok()?;
+        let route = route.map_err(|cause| self.warn(&node, format!("cannot move, because {cause}"))).ok()?;
         let (track, rest) = route.bake(self.to_world);
         if track.poses.iter().all(|pose| *pose == track.poses[0]) {
             self.warn(&node, "stands still, because its animation does not move the body".into());
         }
-        Some(Platform { node: node.instance_id(), route, track: track.into(), rest })
+        Some(Platform { node: node.instance_id(), route: route.into(), track: track.into(), rest })
     }
 
     fn csg(&mut self, csg: Gd<CsgShape3D>) {

@@ -11,7 +11,7 @@ pub use changes::{Changes, Connection};
 pub use shapes::convex_hull;
 
 use crate::nodes::mover::CharacterMover;
-use crate::nodes::platform::Route;
+use crate::nodes::route::Route;
 use crate::places::address;
 use crate::world::SurefootWorld;
 use fold::Folder;
@@ -21,6 +21,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shapes::ShapeCache;
 use source::{Kind, Source};
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use surefoot_session::PlaceId;
 use surefoot_session::maps::Mount;
 use surefoot_sim::level::{ColliderId, Edit};
@@ -315,7 +316,7 @@ impl Level {
     }
 
     /// Each platform's route, the part of its transform that does not move, its place and one of its colliders.
-    pub fn platforms(&self) -> Vec<(Route, DAffine3, PlaceId, Option<ColliderId>)> {
+    pub fn platforms(&self) -> Vec<(Rc<Route>, DAffine3, PlaceId, Option<ColliderId>)> {
         let platform = |Source { folded, place, .. }: &Source| {
             let collider = folded.colliders.first().map(|collider| collider.id);
             folded.platform.as_ref().map(|platform| (platform.route.clone(), platform.rest, *place, collider))

@@ -17,6 +17,7 @@ pub mod place;
 pub mod platform;
 pub mod preference;
 pub mod prop;
+pub mod route;
 pub mod settings;
 mod sky;
 mod solid;

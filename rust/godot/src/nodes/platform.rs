@@ -1,14 +1,11 @@
 use super::in_editor;
-use crate::convert::{affine, ancestor, transform};
+use super::route::{Guide, Kind, Route};
+use crate::convert::{alive, ancestor};
 use crate::world::Runtime;
-use glam::DAffine3;
 use godot::classes::animation::{LoopMode, TrackType};
 use godot::classes::notify::NodeNotification;
-use godot::classes::{AnimatableBody3D, AnimationPlayer, Curve3D, Path3D, PathFollow3D};
+use godot::classes::{AnimatableBody3D, AnimationPlayer, Path3D, PathFollow3D};
 use godot::prelude::*;
-use surefoot_sim::level::{MAX_TRACK_POSES, Pose, Track};
-
-const POSES_PER_SECOND: f64 = 60.0;
 
 /// Makes its parent, an `AnimatableBody3D`, a moving platform that every peer can predict.
 ///
@@ -66,8 +63,7 @@ impl SurefootPlatform {
         let body = body.ok_or("its parent is not an AnimatableBody3D")?;
         let follower = ancestor::<PathFollow3D>(&body);
         let followed = follower.as_ref().and_then(|follower| follower.get_parent()?.try_cast::<Path3D>().ok());
-        let (player, path) = (self.animation_player.clone(), self.rail.clone());
-        let (player, path) = (player.filter(Gd::is_instance_valid), path.filter(Gd::is_instance_valid));
+        let (player, path) = (self.animation_player.as_ref().and_then(alive), self.rail.as_ref().and_then(alive));
         let animated = match &player {
             Some(player) => Some((
                 player.clone(),
@@ -83,9 +79,7 @@ impl SurefootPlatform {
             (None, Some(path)) => self.along(&path, follower.filter(|_| followed.as_ref() == Some(&path)))?,
             (None, None) => return Err("no AnimationPlayer moves it, and it has no Path3D".into()),
         };
-        let route = Route { body, guide };
-        let is_usable = (0.01..MAX_TRACK_POSES as f64 / POSES_PER_SECOND - 1.0).contains(&route.seconds());
-        if is_usable { Ok(route) } else { Err("one loop must take between 0.01 seconds and 36 minutes".into()) }
+        Route::new(body, guide)
     }
 
     /// The chosen animation, the one that plays by itself, or any other, as long as it moves `body`.
@@ -149,83 +143,4 @@ fn animated_by(player: Gd<AnimationPlayer>, name: StringName) -> Result<Guide, S
     let (length, rate) = (f64::from(animation.get_length()), f64::from(player.get_speed_scale()).abs());
     let returns = animation.get_loop_mode() == LoopMode::PINGPONG;
     Ok(Guide { length, rate, pause: 0.0, returns, kind: Kind::Animation(player, name) })
-}
-
-#[derive(Clone)]
-enum Kind {
-    Animation(Gd<AnimationPlayer>, StringName),
-    Follower(Gd<PathFollow3D>),
-    /// With the path's global transform from before the body moved, since the path may be its child.
-    Curve(Gd<Curve3D>, Transform3D),
-}
-
-#[derive(Clone)]
-struct Guide {
-    kind: Kind,
-    /// In seconds of animation or metres of path, and how much of that passes in a second.
-    length: f64,
-    rate: f64,
-    pause: f64,
-    /// It goes there and back, rather than round.
-    returns: bool,
-}
-
-/// How a platform's nodes move with time.
-#[derive(Clone)]
-pub struct Route {
-    body: Gd<AnimatableBody3D>,
-    guide: Guide,
-}
-
-impl Route {
-    fn seconds(&self) -> f64 {
-        let Guide { length, rate, pause, returns, .. } = self.guide;
-        (length / rate + pause) * if returns { 2.0 } else { 1.0 }
-    }
-
-    /// Puts the nodes where they are at `seconds` into the loop.
-    fn pose_nodes(&mut self, seconds: f64) {
-        let Guide { length, rate, pause, returns, .. } = self.guide;
-        let outward = if returns { seconds.min(self.seconds() + pause - seconds) } else { seconds };
-        // The very end would wrap round to the start.
-        let along = ((outward - pause) * rate).clamp(0.0, length * (1.0 - 1.0e-7));
-        match &mut self.guide.kind {
-            Kind::Animation(player, _) if player.is_instance_valid() => {
-                player.seek_ex(along).update(true).update_only(true).done()
-            }
-            Kind::Follower(follower) if follower.is_instance_valid() => follower.set_progress(along as f32),
-            Kind::Curve(curve, placement) => {
-                self.body.set_global_position(*placement * curve.sample_baked_ex().offset(along as f32).done())
-            }
-            _ => {}
-        }
-    }
-
-    /// Takes over the nodes and records their motion. Also returns the part of the body's transform that does not move.
-    pub fn bake(&mut self, to_world: &DAffine3) -> (Track, DAffine3) {
-        self.body.set_sync_to_physics(false);
-        self.body.set_physics_interpolation_mode(godot::classes::node::PhysicsInterpolationMode::OFF);
-        if let Kind::Animation(player, name) = &mut self.guide.kind {
-            player.play_ex().name(&*name).done();
-            player.pause();
-        }
-        let (seconds, spans) = (self.seconds(), (self.seconds() * POSES_PER_SECOND).ceil());
-        let mut scale = glam::DVec3::ONE;
-        let poses = (0..=spans as u32).map(|index| {
-            self.pose_nodes(seconds * f64::from(index) / spans);
-            let (own_scale, rotation, position) =
-                (*to_world * affine(self.body.get_global_transform())).to_scale_rotation_translation();
-            scale = own_scale;
-            Pose { position: position.as_vec3(), rotation: rotation.normalize().as_quat() }
-        });
-        (Track { seconds, poses: poses.collect() }, DAffine3::from_scale(scale))
-    }
-
-    /// Draws it at `time` on the world's clock. `placement` is where the server's track has it, globally.
-    pub fn show(&mut self, time: f64, placement: Option<DAffine3>) {
-        if self.body.is_instance_valid() && self.body.is_inside_tree() {
-            self.pose_nodes(time.rem_euclid(self.seconds()));
-            placement.into_iter().for_each(|placement| self.body.set_global_transform(transform(placement)));
-        }
-    }
 }

@@ -384,7 +384,7 @@ impl Runtime {
         let Some(world) = self.world() else { return };
         let to_global = affine(world.get_global_transform());
         let (platforms, time) = (self.level.borrow().platforms(), self.session.borrow().drawn_time());
-        for (mut route, rest, place, collider) in platforms {
+        for (route, rest, place, collider) in platforms {
             let pose = match collider.and_then(|id| {
                 self.session.borrow().place_for(Viewer::Place(place)).collider(id).map(|it| it.motion.clone())
             }) {
