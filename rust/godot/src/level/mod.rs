@@ -10,6 +10,7 @@ mod tripwire;
 pub use changes::{Changes, Connection};
 pub use shapes::convex_hull;
 
+use crate::convert::{affine, alive};
 use crate::nodes::mover::CharacterMover;
 use crate::nodes::route::Route;
 use crate::places::address;
@@ -155,7 +156,7 @@ impl Level {
         if poll != Poll::Not {
             self.poll(changes, poll, &mut due);
         }
-        let to_world = crate::convert::affine(world.get_global_transform()).inverse();
+        let to_world = affine(world.get_global_transform()).inverse();
         due.into_iter().for_each(|index| self.check(index, &to_world, changes, &mut update));
         if poll == Poll::Frame && self.sources.len() > SMALL_LEVEL {
             for index in self.unwired.drain(..).filter_map(|id| self.indices.get(&id)) {
@@ -311,7 +312,7 @@ impl Level {
     pub fn props(&self) -> impl Iterator<Item = (ColliderId, (Gd<Node3D>, DAffine3))> {
         self.sources.iter().filter_map(|source| {
             let (home, collider) = source.folded.home.zip(source.folded.colliders.first())?;
-            Some((collider.id, (source.node.clone(), collider.transform.inverse() * home)))
+            Some((collider.id, (alive(&source.node)?, collider.transform.inverse() * home)))
         })
     }
 

@@ -139,6 +139,8 @@ impl Lighting {
 
     pub fn apply(&mut self, look: &Look, world: &Gd<World3D>) {
         let is_toggled = std::mem::replace(&mut self.is_wrapped, look.half_lambert) != look.half_lambert;
+        // Comparing a light with one that has been freed would panic.
+        self.lights.retain(Gd::is_instance_valid);
         let arrived = self.arrivals.take().into_iter().filter_map(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
         let mut due = if is_toggled {
             self.drawn.len()
@@ -155,7 +157,6 @@ impl Lighting {
                 },
             }
         }
-        self.lights.retain(Gd::is_instance_valid);
         drop(self.bent.take());
         let law = |light: &Gd<Light3D>| look.falloff.power_law(light.get_param(Param::RANGE).into());
         self.bent
@@ -167,8 +168,19 @@ impl Lighting {
                 self.drawn.extend(node.is_inside_tree().then_some(node));
             }
         }
+        if !self.is_wrapped {
+            self.forget_departed();
+        }
         self.copy_animated();
         (0..MATERIALS_PER_FRAME).for_each(|_| self.copy_next_again());
+    }
+
+    /// Without half-Lambert shading no node has a turn, in which it would be found to have gone.
+    fn forget_departed(&mut self) {
+        for _ in 0..self.drawn.len().min(NODES_PER_FRAME) {
+            let node = self.drawn.pop_front().filter(|node| node.is_instance_valid() && node.is_inside_tree());
+            self.drawn.extend(node);
+        }
     }
 
     fn shade(&mut self, node: &Gd<Node3D>, wraps: bool) {

@@ -36,7 +36,9 @@ impl Bodies {
         for collider in part.colliders.iter().filter(is_solid) {
             let layers = if collider.layers == 0 { self.layers } else { collider.layers };
             let vacancies = self.vacancies.entry(layers).or_default();
-            let mut body = vacancies.pop().unwrap_or_else(|| {
+            // A script may have freed a body that its ray cast found.
+            let vacant = std::iter::from_fn(|| vacancies.pop()).find(Gd::is_instance_valid);
+            let mut body = vacant.unwrap_or_else(|| {
                 let mut body = StaticBody3D::new_alloc();
                 body.set_collision_layer(layers);
                 self.parent.add_child(&body);
@@ -52,7 +54,8 @@ impl Bodies {
     }
 
     pub fn remove(&mut self, id: u64) {
-        for (mut body, owner) in self.shapes.remove(&id).unwrap_or_default() {
+        let shapes = self.shapes.remove(&id).unwrap_or_default();
+        for (mut body, owner) in shapes.into_iter().filter(|(body, _)| body.is_instance_valid()) {
             body.remove_shape_owner(owner);
             self.vacancies.entry(body.get_collision_layer()).or_default().push(body);
         }

@@ -98,7 +98,8 @@ impl SurefootCamera {
     #[func(rename = _detach)]
     fn detach(&mut self) {
         self.set_local(false);
-        self.link.take().inspect(|link| link.borrow_mut().cameras.retain(|mount| mount.camera != self.to_gd()));
+        let id = self.base().instance_id();
+        self.link.take().inspect(|link| link.borrow_mut().cameras.retain(|it| it.camera.instance_id_unchecked() != id));
     }
 
     #[func(rename = _prepare)]

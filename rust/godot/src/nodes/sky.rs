@@ -1,4 +1,4 @@
-use crate::convert::vector3;
+use crate::convert::{alive, vector3};
 use crate::report::or_refuse;
 use crate::shaders;
 use crate::world::Runtime;
@@ -101,7 +101,7 @@ impl SurefootSky {
     #[func]
     fn get_light(&mut self) -> Gd<DirectionalLight3D> {
         // The editor keeps a node's children when it reloads this library.
-        let kept = self.light.clone().filter(Gd::is_instance_valid).or_else(|| self.base().try_get_node_as("_Light"));
+        let kept = self.light.as_ref().and_then(alive).or_else(|| self.base().try_get_node_as("_Light"));
         let light = kept.unwrap_or_else(|| {
             let mut light = DirectionalLight3D::new_alloc();
             light.set_name("_Light");

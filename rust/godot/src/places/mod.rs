@@ -37,7 +37,11 @@ struct Stage {
 
 impl Stage {
     fn note_file(&mut self) {
-        self.modified = self.node.bind().scene_path().and_then(|path| modified(&path));
+        self.modified = self.file_time();
+    }
+
+    fn file_time(&self) -> Option<SystemTime> {
+        modified(&alive(&self.node)?.bind().scene_path()?)
     }
 }
 
@@ -291,10 +295,7 @@ impl Runtime {
         let roots: Vec<_> = stages.values().filter_map(|stage| alive(&stage.root)).chain(away).collect();
         let is_due =
             godot::classes::Engine::singleton().get_process_frames() % CHECK_EVERY_FRAMES == 0 && is_development();
-        let is_saved = |stage: &Stage| {
-            let now = alive(&stage.node).and_then(|node| modified(&node.bind().scene_path()?));
-            now.is_some() && now != stage.modified
-        };
+        let is_saved = |stage: &Stage| stage.file_time().is_some_and(|now| Some(now) != stage.modified);
         let saved: Vec<_> =
             stages.iter().filter(|(_, it)| is_due && is_saved(it)).map(|(&id, it)| (id, it.node.clone())).collect();
         drop(stages);

@@ -56,8 +56,7 @@ impl Runtime {
             return;
         }
         let (mut old, mut new) = (self.props.take(), Props { version, ..Props::default() });
-        let mut own: FxHashMap<_, _> =
-            self.level.borrow().props().filter(|(_, (node, _))| node.is_instance_valid()).collect();
+        let mut own: FxHashMap<_, _> = self.level.borrow().props().collect();
         let colliders: Vec<_> = self
             .session
             .borrow()
@@ -68,8 +67,10 @@ impl Runtime {
         let mut arrivals = Vec::new();
         for (place, collider) in colliders {
             let (own, digest) = (own.remove(&collider.id), Some(collider.digest()));
-            let is_current =
-                |old: &Shown| own.as_ref().map_or(old.stands_in_for == digest, |(node, _)| *node == old.node);
+            let is_current = |old: &Shown| match &own {
+                Some((node, _)) => node.instance_id_unchecked() == old.node.instance_id_unchecked(),
+                None => old.stands_in_for == digest,
+            };
             let kept =
                 old.shown.get(&collider.id).is_some_and(is_current).then(|| old.shown.remove(&collider.id)).flatten();
             let shown = match (own, kept) {
