@@ -13,6 +13,19 @@ pub fn new_session() -> Session {
     Session::new(registry(), entropy)
 }
 
+#[derive(PartialEq)]
+struct Options {
+    locked: PackedStringArray,
+    hidden: PackedStringArray,
+    machine: GodotMachine,
+}
+
+impl Options {
+    fn policy(&self) -> Policy {
+        Policy { locked: words(&self.locked), hidden: words(&self.hidden) }
+    }
+}
+
 /// What the session was last told of the world node and its map.
 #[derive(Default)]
 pub struct Setup {
@@ -20,7 +33,7 @@ pub struct Setup {
     /// Something on the command line was refused.
     has_bad_arguments: bool,
     storage: Option<Storage>,
-    options: Option<(PackedStringArray, PackedStringArray, GodotMachine)>,
+    options: Option<Options>,
     /// The map node and its revision.
     map: Option<Option<(InstanceId, u64)>>,
 }
@@ -42,16 +55,14 @@ impl Runtime {
         let map = self.main_map();
         let options = {
             let world = world.bind();
-            (
-                world.locked.clone(),
-                world.hidden.clone(),
-                GodotMachine { maps: map.as_ref().map(|_| world.maps_folder.to_string()), source: self.map_source() },
-            )
+            let machine =
+                GodotMachine { maps: map.as_ref().map(|_| world.maps_folder.to_string()), source: self.map_source() };
+            Options { locked: world.locked.clone(), hidden: world.hidden.clone(), machine }
         };
         let (mut setup, mut session) = (self.setup.borrow_mut(), self.session.borrow_mut());
         if setup.options.as_ref() != Some(&options) {
-            session.set_policy(&Policy { locked: words(&options.0), hidden: words(&options.1) });
-            session.set_machine(Box::new(options.2.clone()));
+            session.set_policy(&options.policy());
+            session.set_machine(Box::new(options.machine.clone()));
             setup.options = Some(options);
         }
 
@@ -101,10 +112,8 @@ impl Runtime {
         self.catch_up();
         let mut session = self.session.borrow_mut();
         session.set_policy(&Policy::default());
-        let reply = session.execute(line);
-        if let Some((locked, hidden, _)) = &self.setup.borrow().options {
-            session.set_policy(&Policy { locked: words(locked), hidden: words(hidden) });
-        }
+        let reply = session.execute_in(self.places.focus.get(), line);
+        self.setup.borrow().options.iter().for_each(|options| session.set_policy(&options.policy()));
         drop(session);
         self.catch_up();
         reply
