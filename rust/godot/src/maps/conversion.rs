@@ -145,7 +145,7 @@ pub fn to_scene(map: &Map, path: &str) -> Gd<Node3D> {
                 add(node, &part.name, &format!("Brush{number}"));
             }
             Form::Terrain(_) => {
-                report::about(path, Code::CallRefused, format!("a scene cannot hold the terrain of {path}"))
+                report::about(path, Code::MapEntrySkipped, format!("a scene cannot hold the terrain of {path}"))
             }
             Form::Model { path: file, transform, waters } => {
                 let mut holder = Node3D::new_alloc();
