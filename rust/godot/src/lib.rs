@@ -22,4 +22,5 @@ mod shaders;
 mod signals;
 mod terrain;
 mod water;
+mod worker;
 mod world;

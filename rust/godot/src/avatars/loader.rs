@@ -1,11 +1,11 @@
 //! Has Godot's glTF loader make a scene of a checked closure, one at a time.
 
+use crate::worker::Worker;
 use godot::classes::gltf_state::HandleBinaryImageMode;
 use godot::classes::{GltfDocument, GltfState};
 use godot::global::Error;
 use godot::prelude::*;
 use std::collections::BTreeMap;
-use std::thread::JoinHandle;
 use surefoot_session::avatars::{Closure, Digest, Shelf};
 use surefoot_store::Store;
 
@@ -15,7 +15,7 @@ type Loaded = Result<Gd<PackedScene>, String>;
 pub struct Loader {
     scenes: BTreeMap<Digest, Loaded>,
     /// Its result is the root of the scene, which no tree has.
-    loading: Option<(Digest, JoinHandle<Result<InstanceId, String>>)>,
+    loading: Option<(Digest, Worker<Result<InstanceId, String>>)>,
 }
 
 fn load(glb: Vec<u8>) -> Result<InstanceId, String> {
@@ -38,8 +38,7 @@ impl Loader {
         let found = self.scenes.get(&closure.barcode()).cloned();
         if found.is_none() && self.loading.is_none() {
             let (store, own) = (Store::new(&super::folder()), closure.clone());
-            self.loading =
-                Some((closure.barcode(), std::thread::spawn(move || store.pack(shelf, &own).and_then(load))));
+            self.loading = Some((closure.barcode(), Worker::spawn(move || store.pack(shelf, &own).and_then(load))));
         }
         found
     }
@@ -61,6 +60,7 @@ impl Loader {
 }
 
 impl Drop for Loader {
+    /// Frees the nodes of a scene that is still loading.
     fn drop(&mut self) {
         self.finish();
     }

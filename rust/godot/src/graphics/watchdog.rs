@@ -1,6 +1,7 @@
 use crate::errors;
 use crate::level::Connection;
 use crate::report::{self, Code};
+use crate::worker::Worker;
 use godot::classes::node::ProcessMode;
 use godot::classes::notify::NodeNotification;
 use godot::classes::{Os, RenderingServer, Window, window};
@@ -8,7 +9,6 @@ use godot::prelude::*;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 use surefoot_session::Diagnostics;
 use surefoot_session::graphics::{Alarm, Watch};
@@ -23,14 +23,16 @@ struct Signs {
 struct Patrol {
     signs: Arc<Signs>,
     _drawing: Connection,
-    thread: Option<(Sender<()>, JoinHandle<()>)>,
+    /// Dropping it stops the worker.
+    _stop: Sender<()>,
+    _worker: Worker<()>,
 }
 
 impl Patrol {
     fn start(patience: f64, diagnostics: Diagnostics) -> Self {
-        let (signs, (stop, stopped)) = (Arc::new(Signs::default()), channel());
+        let (signs, (_stop, stopped)) = (Arc::new(Signs::default()), channel());
         let (seen, drawn) = (signs.clone(), signs.clone());
-        let thread = std::thread::spawn(move || {
+        let _worker = Worker::spawn(move || {
             let (mut watch, mut then, mut errors) = (Watch::default(), Instant::now(), errors::of_rendering().0);
             while stopped.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout) {
                 let (seconds, (count, latest)) =
@@ -55,13 +57,7 @@ impl Patrol {
         let _drawing = Connection::new(&RenderingServer::singleton(), "frame_post_draw", move |_| {
             drawn.has_drawn.store(true, Relaxed)
         });
-        Self { signs, _drawing, thread: Some((stop, thread)) }
-    }
-}
-
-impl Drop for Patrol {
-    fn drop(&mut self) {
-        self.thread.take().map(|(_, thread)| thread).map(JoinHandle::join);
+        Self { signs, _drawing, _stop, _worker }
     }
 }
 

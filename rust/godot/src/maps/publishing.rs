@@ -4,11 +4,11 @@ use super::{history_folder, is_writable};
 use crate::files::{MapSource, find_files, globalized, model_files, resolve};
 use crate::nodes::map::SurefootMap;
 use crate::report::Code;
+use crate::worker::Worker;
 use crate::world::Runtime;
 use godot::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 use surefoot_session::PlayerId;
 use surefoot_sim::map::{Entries, MAX_MODEL_BYTES, Map};
@@ -34,13 +34,7 @@ pub struct Publishing {
     looked: Option<Instant>,
     /// Those who have asked for a publication that has yet to begin.
     pub wanted: Vec<PlayerId>,
-    running: Option<(Vec<PlayerId>, JoinHandle<Outcome>)>,
-}
-
-impl Drop for Publishing {
-    fn drop(&mut self) {
-        self.running.take().map(|(_, thread)| thread.join());
-    }
+    running: Option<(Vec<PlayerId>, Worker<Outcome>)>,
 }
 
 /// The maps that are in play go as they are played, and `others` as saved.
@@ -92,7 +86,7 @@ impl Runtime {
         };
         let others = places.chain(listed).filter(|(path, _)| !maps.contains_key(path)).map(shelved).collect();
         let root = globalized(&session.settings().server.published);
-        *running = Some((std::mem::take(wanted), std::thread::spawn(move || pin(&root, maps, others))));
+        *running = Some((std::mem::take(wanted), Worker::spawn(move || pin(&root, maps, others))));
     }
 
     fn announce_publication(&self, askers: Vec<PlayerId>, result: Outcome) {

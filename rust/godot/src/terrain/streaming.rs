@@ -1,12 +1,12 @@
 //! Keeps the nodes of a terrain's pieces in step with what is wanted, within a share of each frame.
 
 use super::horizon::Outline;
+use crate::worker::Worker;
 use glam::DVec3;
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, TryRecvError, sync_channel};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 use surefoot_sim::terrain::{Content, Land, Piece, View};
 
@@ -74,8 +74,9 @@ impl Order {
 pub struct Stream {
     latest: Option<Order>,
     is_due: bool,
+    /// Dropping it stops the worker.
     results: Option<Receiver<(Key, Made)>>,
-    worker: Option<JoinHandle<FxHashSet<Key>>>,
+    worker: Option<Worker<FxHashSet<Key>>>,
     /// `None` for a piece with nothing in it.
     nodes: FxHashMap<Key, Option<Gd<Node3D>>>,
     unshown: Vec<Gd<Node3D>>,
@@ -126,24 +127,17 @@ impl Stream {
         }
         if let Some(order) = self.latest.clone().filter(|_| self.is_due && self.worker.is_none()) {
             let ((sender, results), known) = (sync_channel(BACKLOG), self.nodes.keys().copied().collect());
-            self.worker = Some(std::thread::spawn(move || order.fulfil(&known, &sender)));
+            self.worker = Some(Worker::spawn(move || order.fulfil(&known, &sender)));
             (self.results, self.is_due) = (Some(results), false);
         }
     }
 
     fn swap(&mut self) {
         self.results = None;
-        let wanted = self.worker.take().and_then(|worker| worker.join().ok()).unwrap_or_default();
+        let wanted = self.worker.take().and_then(Worker::join).unwrap_or_default();
         let gone = self.nodes.extract_if(|key, _| !wanted.contains(key)).filter_map(|(_, node)| node);
         self.spent.extend(gone.inspect(|node| node.clone().hide()));
         self.unshown.drain(..).for_each(|mut node| node.show());
         self.has_shown = !self.nodes.is_empty();
-    }
-}
-
-impl Drop for Stream {
-    fn drop(&mut self) {
-        self.results = None;
-        self.worker.take().map(JoinHandle::join);
     }
 }
