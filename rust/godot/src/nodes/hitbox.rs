@@ -1,9 +1,7 @@
-use super::solid;
-use crate::level::Connection;
+use super::solid::Extent;
 use glam::DAffine3;
 use godot::classes::Shape3D;
 use godot::prelude::*;
-use std::cell::Cell;
 use std::sync::Arc;
 use surefoot_session::game::{Hitbox, Mount};
 use surefoot_sim::mover::MoveRules;
@@ -17,8 +15,8 @@ use surefoot_sim::mover::MoveRules;
 pub struct SurefootHitbox {
     /// A `BoxShape3D`, `SphereShape3D` or `CapsuleShape3D`. With any other, or none, it cannot be hit.
     #[export]
-    #[var(set = set_shape)]
-    shape: Option<Gd<Shape3D>>,
+    #[var(get = get_shape, set = set_shape)]
+    shape: PhantomVar<Option<Gd<Shape3D>>>,
     /// Makes it crouch, scale and pitch with its mover's eyes. Place it as if they were 1.63 m up.
     #[export]
     follows_eyes: bool,
@@ -26,27 +24,30 @@ pub struct SurefootHitbox {
     #[export(flags_3d_physics)]
     #[init(val = 1)]
     collision_layer: u32,
-    outline: Option<Connection>,
-    is_reported: Cell<bool>,
+    extent: Extent,
     base: Base<Node3D>,
 }
 
 #[godot_api]
 impl INode3D for SurefootHitbox {
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        solid::warnings(&self.shape)
+        self.extent.warnings()
     }
 }
 
 #[godot_api]
 impl SurefootHitbox {
+    /// Returns `shape`.
+    #[func]
+    fn get_shape(&self) -> Option<Gd<Shape3D>> {
+        self.extent.shape.clone()
+    }
+
     /// Sets `shape`.
     #[func]
     fn set_shape(&mut self, shape: Option<Gd<Shape3D>>) {
-        let (this, own) = (self.to_gd().upcast(), self.base_mut());
-        let outline = solid::outline(this, &shape);
-        drop(own);
-        (self.shape, self.outline) = (shape, outline);
+        let extent = Extent::new(&mut self.base_mut(), shape);
+        self.extent = extent;
     }
 
     pub fn describe(&self, name: &Arc<str>, mut placement: DAffine3, is_on_pawn: bool) -> Option<Hitbox> {
@@ -54,7 +55,7 @@ impl SurefootHitbox {
         if mount == Mount::Eyes {
             placement.translation.y -= MoveRules::default().stand_eye_height;
         }
-        let volume = solid::volume(&self.base(), &self.shape, placement, &self.is_reported)?;
+        let volume = self.extent.volume(&self.base(), placement)?;
         Some(Hitbox { name: name.clone(), volume, mount, layers: self.collision_layer })
     }
 }

@@ -2,15 +2,24 @@
 
 use super::in_editor;
 use crate::convert::vec3;
+use crate::level::Connection;
 use crate::report::{self, Code};
 use glam::{DAffine3, Quat, Vec3};
 use godot::classes::node::InternalMode;
 use godot::classes::{BoxShape3D, CapsuleShape3D, MeshInstance3D, Shape3D, SphereShape3D};
 use godot::prelude::*;
+use std::cell::Cell;
 use surefoot_sim::collision::{Solid, Volume};
 use surefoot_sim::level::Pose;
 
-pub const NEEDS_SHAPE: &str = "needs a BoxShape3D, SphereShape3D or CapsuleShape3D as its shape";
+const NEEDS_SHAPE: &str = "needs a BoxShape3D, SphereShape3D or CapsuleShape3D as its shape";
+
+#[derive(Default)]
+pub struct Extent {
+    pub shape: Option<Gd<Shape3D>>,
+    _outline: Option<Connection>,
+    is_reported: Cell<bool>,
+}
 
 fn solid(shape: &Option<Gd<Shape3D>>) -> Option<Solid> {
     match_class! { shape.clone()?,
@@ -21,28 +30,29 @@ fn solid(shape: &Option<Gd<Shape3D>>) -> Option<Solid> {
     }
 }
 
-/// Reports a shape that cannot be used, the first time that `reported` is passed.
-pub fn volume(
-    node: &Node3D,
-    shape: &Option<Gd<Shape3D>>,
-    placement: DAffine3,
-    reported: &std::cell::Cell<bool>,
-) -> Option<Volume> {
-    let Some(solid) = solid(shape) else {
-        (!reported.replace(true)).then(|| report::on_node(node, Code::NodeMisplaced, NEEDS_SHAPE));
-        return None;
-    };
-    let volume =
-        Volume { solid, pose: Pose { position: Vec3::ZERO, rotation: Quat::IDENTITY } }.transformed(&placement);
-    (volume.pose.position.is_finite() && volume.pose.rotation.is_finite()).then_some(volume)
-}
+impl Extent {
+    pub fn new(node: &mut Node3D, shape: Option<Gd<Shape3D>>) -> Self {
+        Self { _outline: outline(node, &shape), shape, is_reported: Cell::new(false) }
+    }
 
-pub fn warnings(shape: &Option<Gd<Shape3D>>) -> PackedStringArray {
-    solid(shape).is_none().then(|| GString::from(&format!("This node {NEEDS_SHAPE}."))).into_iter().collect()
+    /// A shape that cannot be used is reported on `node`, once.
+    pub fn volume(&self, node: &Node3D, placement: DAffine3) -> Option<Volume> {
+        let Some(solid) = solid(&self.shape) else {
+            (!self.is_reported.replace(true)).then(|| report::on_node(node, Code::NodeMisplaced, NEEDS_SHAPE));
+            return None;
+        };
+        let volume =
+            Volume { solid, pose: Pose { position: Vec3::ZERO, rotation: Quat::IDENTITY } }.transformed(&placement);
+        (volume.pose.position.is_finite() && volume.pose.rotation.is_finite()).then_some(volume)
+    }
+
+    pub fn warnings(&self) -> PackedStringArray {
+        solid(&self.shape).is_none().then(|| GString::from(&format!("This node {NEEDS_SHAPE}."))).into_iter().collect()
+    }
 }
 
 /// In the editor, draws a node's `shape`, and goes on doing so as that is edited.
-pub fn outline(mut node: Gd<Node3D>, shape: &Option<Gd<Shape3D>>) -> Option<crate::level::Connection> {
+fn outline(node: &mut Node3D, shape: &Option<Gd<Shape3D>>) -> Option<Connection> {
     const NAME: &str = "SurefootOutline";
     if !in_editor() {
         return None;
@@ -61,5 +71,5 @@ pub fn outline(mut node: Gd<Node3D>, shape: &Option<Gd<Shape3D>>) -> Option<crat
             .then(|| drawn.set_mesh(edited.clone().and_then(|shape| shape.get_debug_mesh()).as_ref()));
     };
     draw(&[]);
-    shape.as_ref().map(|shape| crate::level::Connection::new(shape, "changed", draw))
+    shape.as_ref().map(|shape| Connection::new(shape, "changed", draw))
 }

@@ -1,11 +1,9 @@
 use super::mover::CharacterMover;
-use super::solid;
+use super::solid::Extent;
 use super::tick::SurefootTick;
-use crate::level::Connection;
 use glam::DAffine3;
 use godot::classes::Shape3D;
 use godot::prelude::*;
-use std::cell::Cell;
 use surefoot_sim::collision::Volume;
 
 /// A volume that notices movers on the tick.
@@ -17,17 +15,16 @@ use surefoot_sim::collision::Volume;
 pub struct SurefootTrigger {
     /// A `BoxShape3D`, `SphereShape3D` or `CapsuleShape3D`. With any other, or none, it notices nothing.
     #[export]
-    #[var(set = set_shape)]
-    shape: Option<Gd<Shape3D>>,
-    outline: Option<Connection>,
-    is_reported: Cell<bool>,
+    #[var(get = get_shape, set = set_shape)]
+    shape: PhantomVar<Option<Gd<Shape3D>>>,
+    extent: Extent,
     base: Base<Node3D>,
 }
 
 #[godot_api]
 impl INode3D for SurefootTrigger {
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        solid::warnings(&self.shape)
+        self.extent.warnings()
     }
 }
 
@@ -41,16 +38,20 @@ impl SurefootTrigger {
     #[signal]
     fn mover_exited(mover: Gd<CharacterMover>, tick: Gd<SurefootTick>);
 
+    /// Returns `shape`.
+    #[func]
+    fn get_shape(&self) -> Option<Gd<Shape3D>> {
+        self.extent.shape.clone()
+    }
+
     /// Sets `shape`.
     #[func]
     fn set_shape(&mut self, shape: Option<Gd<Shape3D>>) {
-        let (this, own) = (self.to_gd().upcast(), self.base_mut());
-        let outline = solid::outline(this, &shape);
-        drop(own);
-        (self.shape, self.outline) = (shape, outline);
+        let extent = Extent::new(&mut self.base_mut(), shape);
+        self.extent = extent;
     }
 
     pub fn volume(&self, placement: DAffine3) -> Option<Volume> {
-        solid::volume(&self.base(), &self.shape, placement, &self.is_reported)
+        self.extent.volume(&self.base(), placement)
     }
 }
