@@ -1,8 +1,9 @@
 //! Godot's types to the core's and back.
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DQuat, DVec3, Vec3};
 use godot::prelude::*;
 use surefoot_prefs::Value;
+use surefoot_sim::map::Spawn;
 
 pub fn vec3(vector: Vector3) -> Vec3 {
     Vec3::from_array(vector.to_array())
@@ -43,6 +44,10 @@ pub fn has_same_scale(a: &DAffine3, b: &DAffine3) -> bool {
 /// The yaw, in radians, at which something with this transform faces.
 pub fn yaw_of(transform: &DAffine3) -> f64 {
     transform.matrix3.z_axis.x.atan2(transform.matrix3.z_axis.z)
+}
+
+pub fn spawn_transform(spawn: &Spawn) -> Transform3D {
+    transform(DAffine3::from_rotation_translation(DQuat::from_rotation_y(spawn.yaw), spawn.position))
 }
 
 pub fn variant(value: &Value) -> Variant {

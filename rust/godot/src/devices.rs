@@ -2,9 +2,10 @@
 
 use crate::nodes::mover_link::Link;
 use glam::{DVec2, dvec2};
+use godot::classes::input::MouseMode;
 use godot::classes::{
-    Input, InputEvent, InputEventJoypadButton, InputEventJoypadMotion, InputEventKey, InputEventMouseButton, InputMap,
-    LineEdit, Os, TextEdit, Viewport,
+    Input, InputEvent, InputEventJoypadButton, InputEventJoypadMotion, InputEventKey, InputEventMouseButton,
+    InputEventMouseMotion, InputMap, LineEdit, Os, TextEdit, Viewport,
 };
 use godot::global::{JoyAxis, JoyButton, Key, MouseButton};
 use godot::prelude::*;
@@ -26,6 +27,14 @@ pub fn key_name(event: Gd<InputEvent>) -> Option<String> {
         Err(event) => {
             Some(format!("Mouse{}", event.try_cast::<InputEventMouseButton>().ok()?.get_button_index().ord()))
         }
+    }
+}
+
+/// How far an event has moved the mouse while that is captured, in screen pixels.
+pub fn mouse_travel(event: Gd<InputEvent>) -> Vector2 {
+    match event.try_cast::<InputEventMouseMotion>() {
+        Ok(motion) if Input::singleton().get_mouse_mode() == MouseMode::CAPTURED => motion.get_screen_relative(),
+        _ => Vector2::ZERO,
     }
 }
 

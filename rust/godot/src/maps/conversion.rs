@@ -2,7 +2,7 @@
 
 use super::bodies::godot_shape;
 use super::meshes;
-use crate::convert::{transform, vector3};
+use crate::convert::{spawn_transform, transform, vector3};
 use crate::files::resolve;
 use crate::level::{Changes, Level, Poll, descendants};
 use crate::nodes::map::SurefootMap;
@@ -13,7 +13,7 @@ use crate::nodes::water_material::WaterMaterial;
 use crate::nodes::water_volume::WaterVolume;
 use crate::report::{self, Code};
 use crate::world::SurefootWorld;
-use glam::{DAffine3, DQuat};
+use glam::DAffine3;
 use godot::classes::{
     BoxMesh, BoxShape3D, CollisionShape3D, Mesh, MeshInstance3D, PhysicsBody3D, StandardMaterial3D, StaticBody3D,
 };
@@ -159,10 +159,7 @@ pub fn to_scene(map: &Map, path: &str) -> Gd<Node3D> {
     }
     for (number, spawn) in (1..).zip(map.spawns()) {
         let mut node = SurefootSpawn::new_alloc();
-        node.set_transform(transform(DAffine3::from_rotation_translation(
-            DQuat::from_rotation_y(spawn.yaw),
-            spawn.position,
-        )));
+        node.set_transform(spawn_transform(&spawn));
         add(node.upcast(), "", &format!("Spawn{number}"));
     }
     descendants(root.clone().upcast(), false).skip(1).for_each(|mut node| node.set_owner(&root));

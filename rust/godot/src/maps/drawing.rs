@@ -3,14 +3,14 @@
 use super::bodies::Bodies;
 use super::boxes::Boxes;
 use super::meshes;
-use crate::convert::transform;
+use crate::convert::{spawn_transform, transform};
 use crate::files::{MapSource, resolve};
 use crate::level::IGNORE_GROUP;
 use crate::nodes::{has_display, in_editor};
 use crate::report::{self, Code};
 use crate::shaders;
 use crate::terrain::SurefootTerrainView;
-use glam::{DAffine3, DQuat};
+use glam::DAffine3;
 use godot::classes::{Marker3D, Material};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -113,8 +113,7 @@ impl Drawing {
         crate::water::Drawing::default().show(waters.iter(), &Default::default(), &mut self.root);
         for spawn in map.spawns() {
             let mut marker = Marker3D::new_alloc();
-            let turn = DQuat::from_rotation_y(spawn.yaw);
-            marker.set_transform(transform(DAffine3::from_rotation_translation(turn, spawn.position)));
+            marker.set_transform(spawn_transform(&spawn));
             self.root.add_child(&marker);
         }
     }

@@ -7,7 +7,7 @@ use crate::world::Runtime;
 use godot::classes::notify::NodeNotification;
 use godot::classes::{Engine, RigidBody3D};
 use godot::prelude::*;
-use std::rc::{Rc, Weak};
+use std::rc::Weak;
 use surefoot_session::{PlaceId, game::Viewer};
 use surefoot_sim::collision::Bounds;
 use surefoot_sim::water::Float;
@@ -38,7 +38,7 @@ impl INode for SurefootBuoyancy {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
             NodeNotification::ENTER_TREE if !in_editor() => {
-                self.runtime = Runtime::above(&self.base()).as_ref().map(Rc::downgrade).unwrap_or_default();
+                self.runtime = Runtime::weak_above(&self.base());
                 self.place = place_of(&self.base());
                 self.refresh_shape();
             }

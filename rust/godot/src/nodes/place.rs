@@ -5,7 +5,7 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::resource_loader::CacheMode;
 use godot::classes::{ResourceLoader, ResourceUid};
 use godot::prelude::*;
-use std::rc::{Rc, Weak};
+use std::rc::Weak;
 use surefoot_session::PlaceId;
 
 type Blueprint = Box<dyn FnOnce() -> Option<Gd<Node>>>;
@@ -34,7 +34,7 @@ impl INode for SurefootPlace {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
             NodeNotification::ENTER_TREE if !in_editor() => {
-                self.runtime = Runtime::above(&self.base()).as_ref().map(Rc::downgrade).unwrap_or_default();
+                self.runtime = Runtime::weak_above(&self.base());
                 self.runtime.upgrade().inspect(|runtime| runtime.note_place_node(self.to_gd()));
             }
             NodeNotification::EXIT_TREE | NodeNotification::PATH_RENAMED => {

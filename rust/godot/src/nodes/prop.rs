@@ -128,17 +128,12 @@ impl SurefootProp {
         Runtime::flag(self.to_gd().upcast());
     }
 
-    /// Call when it has begun to be simulated.
+    /// Call when it has begun to be simulated, to give it the velocities that were set before.
     pub fn launch(mut this: Gd<Self>) {
-        let launch = std::mem::take(&mut this.bind_mut().launch);
-        if launch != [Vector3::ZERO; 2]
-            && let Some((runtime, turn)) = Self::world(&this)
-            && let Some(id) = runtime.prop_of(this.instance_id())
-        {
-            let [velocity, spin] = launch.map(|it| (turn.inverse() * dvec3(it)).as_vec3());
-            for change in [PropChange::Velocity(velocity), PropChange::Spin(spin)] {
-                runtime.session.borrow_mut().change_prop(id, change);
-            }
+        let [velocity, spin] = std::mem::take(&mut this.bind_mut().launch);
+        if [velocity, spin] != [Vector3::ZERO; 2] {
+            Self::try_change(&this, |turn| PropChange::Velocity(turn(velocity)));
+            Self::try_change(&this, |turn| PropChange::Spin(turn(spin)));
         }
     }
 
@@ -168,15 +163,18 @@ impl SurefootProp {
         motion.unwrap_or_default()
     }
 
+    /// `change` is given the turn from global axes to the world's. Returns whether the world took it.
+    fn try_change(this: &Gd<Self>, change: impl FnOnce(&dyn Fn(Vector3) -> Vec3) -> PropChange) -> bool {
+        let Some((runtime, turn)) = Self::world(this) else { return false };
+        runtime.catch_up_with_arrivals();
+        let Some(id) = runtime.prop_of(this.instance_id_unchecked()) else { return false };
+        runtime.follow_prop_node(id);
+        runtime.session.borrow_mut().change_prop(id, change(&|it| (turn.inverse() * dvec3(it)).as_vec3()))
+    }
+
+    /// Likewise for a script, which is told of a refusal.
     fn change(this: &Gd<Self>, change: impl FnOnce(&dyn Fn(Vector3) -> Vec3) -> PropChange) -> Error {
-        let changed = Self::world(this).and_then(|(runtime, turn)| {
-            runtime.catch_up_with_arrivals();
-            let (id, change) =
-                (runtime.prop_of(this.instance_id())?, change(&|it| (turn.inverse() * dvec3(it)).as_vec3()));
-            runtime.follow_prop_node(id);
-            Some(runtime.session.borrow_mut().change_prop(id, change))
-        });
-        if changed == Some(true) {
+        if Self::try_change(this, change) {
             return Error::OK;
         }
         report::on_node(

@@ -1,10 +1,9 @@
 use super::mover::{CharacterMover, eye_transform};
 use super::orbit::Orbit;
 use crate::convert::alive;
-use crate::devices::Reading;
+use crate::devices::{Reading, mouse_travel};
 use crate::world::Runtime;
-use godot::classes::input::MouseMode;
-use godot::classes::{Camera3D, ICamera3D, Input, InputEvent, InputEventMouseMotion};
+use godot::classes::{Camera3D, ICamera3D, InputEvent};
 use godot::prelude::*;
 use surefoot_session::Controls;
 use surefoot_sim::mover::Buttons;
@@ -42,11 +41,7 @@ pub struct SurefootSpectator {
 #[godot_api]
 impl ICamera3D for SurefootSpectator {
     fn input(&mut self, event: Gd<InputEvent>) {
-        if let Ok(motion) = event.try_cast::<InputEventMouseMotion>()
-            && Input::singleton().get_mouse_mode() == MouseMode::CAPTURED
-        {
-            self.mouse += motion.get_screen_relative();
-        }
+        self.mouse += mouse_travel(event);
     }
 
     fn process(&mut self, seconds: f64) {

@@ -5,7 +5,7 @@ use crate::world::Runtime;
 use glam::{DAffine3, DVec3};
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use std::rc::{Rc, Weak};
+use std::rc::Weak;
 use surefoot_session::PlaceId;
 use surefoot_session::game::Viewer;
 use surefoot_sim::collision::Place;
@@ -34,7 +34,7 @@ impl INode3D for WaterField {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::ENTER_TREE => {
-                self.runtime = Runtime::above(&self.base()).as_ref().map(Rc::downgrade).unwrap_or_default();
+                self.runtime = Runtime::weak_above(&self.base());
                 self.place = place_of(&self.base());
                 self.set_draw_water(self.draw_water);
             }

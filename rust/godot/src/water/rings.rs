@@ -1,8 +1,9 @@
 //! The mesh that `water_surface.gdshader` lays around the camera.
 
+use crate::maps::meshes;
 use crate::shaders::shared;
 use godot::classes::ArrayMesh;
-use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::mesh::ArrayType;
 use godot::prelude::*;
 use std::f64::consts::TAU;
 use surefoot_sim::water::WaterBody;
@@ -37,10 +38,5 @@ fn build(rings: i32) -> Gd<ArrayMesh> {
             }
         }
     }
-    let (mut mesh, mut arrays) = (ArrayMesh::new_gd(), VarArray::new());
-    arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
-    arrays.set(ArrayType::VERTEX.ord() as usize, &vertices);
-    arrays.set(ArrayType::INDEX.ord() as usize, &indices);
-    mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
-    mesh
+    meshes::of_arrays([(ArrayType::VERTEX, vertices.to_variant()), (ArrayType::INDEX, indices.to_variant())])
 }

@@ -1,9 +1,8 @@
 use super::Runtime;
-use crate::devices::key_name;
+use crate::devices::{key_name, mouse_travel};
 use crate::files::has_console;
-use godot::classes::input::MouseMode;
+use godot::classes::InputEvent;
 use godot::classes::node::ProcessMode;
-use godot::classes::{Input, InputEvent, InputEventMouseMotion};
 use godot::prelude::*;
 use std::rc::{Rc, Weak};
 
@@ -32,11 +31,7 @@ impl SurefootDriver {
 #[godot_api]
 impl INode3D for SurefootDriver {
     fn input(&mut self, event: Gd<InputEvent>) {
-        if let Ok(motion) = event.try_cast::<InputEventMouseMotion>()
-            && Input::singleton().get_mouse_mode() == MouseMode::CAPTURED
-        {
-            self.mouse += motion.get_screen_relative();
-        }
+        self.mouse += mouse_travel(event);
     }
 
     #[func(gd_self)]

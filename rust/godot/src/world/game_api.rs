@@ -1,5 +1,6 @@
 //! The world's methods for entities, effects and queries.
 
+use super::node::runtime;
 use super::{Runtime, SurefootWorld};
 use crate::convert::given;
 use crate::game::SurefootHit;
@@ -9,8 +10,7 @@ use godot::prelude::*;
 use surefoot_session::game::EntityId;
 
 fn run<T>(world: &Gd<SurefootWorld>, call: &str, work: impl FnOnce(&Runtime) -> Result<T, String>) -> Option<T> {
-    let runtime = world.bind().runtime.clone();
-    or_refuse(work(&runtime), call, world)
+    or_refuse(work(&runtime(world)), call, world)
 }
 
 /// As `run`, for a call that is about `node`, and that names it if it fails.
@@ -20,7 +20,7 @@ fn change(
     node: Option<Gd<Node3D>>,
     work: impl FnOnce(&Runtime, &Gd<Node3D>) -> Result<(), String>,
 ) -> Error {
-    let runtime = world.bind().runtime.clone();
+    let runtime = runtime(world);
     runtime.catch_up_with_arrivals();
     let done = match given(&node) {
         Ok(node) => or_refuse(work(&runtime, node), call, node),
@@ -85,7 +85,7 @@ impl SurefootWorld {
     /// it.
     #[func(gd_self)]
     fn get_entity_id(this: Gd<Self>, node: Gd<Node>) -> i64 {
-        let runtime = this.bind().runtime.clone();
+        let runtime = runtime(&this);
         runtime.catch_up_with_arrivals();
         node.is_instance_valid()
             .then(|| runtime.game.holder_of(node))

@@ -113,6 +113,11 @@ impl Runtime {
         ancestor::<SurefootWorld>(node).filter(|_| !crate::nodes::in_editor()).map(|world| world.bind().runtime.clone())
     }
 
+    /// Likewise, for a node to keep.
+    pub fn weak_above(node: &Node) -> Weak<Self> {
+        Self::above(node).as_ref().map(Rc::downgrade).unwrap_or_default()
+    }
+
     /// The node, while it is in the tree and ready.
     pub fn world(&self) -> Option<Gd<SurefootWorld>> {
         Gd::<SurefootWorld>::try_from_instance_id(self.world)
