@@ -3,6 +3,10 @@ extends Node
 ## [code]--join ADDRESS:PORT[/code], and [code]--bot [--seconds N] [--until-empty][/code] to have a bot play and report.
 ## Preferences go there too, as in [code]+server.port 4000 +client.name Ada[/code].
 
+## The Compatibility renderer adds a light with shadows in sRGB, which makes it far brighter. A [SurefootSky] makes up
+## for that by itself, but the arena has a plain sun.
+const COMPATIBILITY_GAIN := 0.3
+
 @onready var _world: SurefootWorld = $World
 @onready var _menu: DemoMenu = $World/Menu
 @onready var _overview: Camera3D = $Overview
@@ -11,8 +15,7 @@ extends Node
 func _ready() -> void:
 	_world.mover_removed.connect(_on_mover_removed)
 	if RenderingServer.get_current_rendering_method() == "gl_compatibility":
-		# That renderer adds a light with shadows in sRGB, which makes it far brighter.
-		($World/Sun as DirectionalLight3D).light_energy *= 0.3
+		($World/Sun as DirectionalLight3D).light_energy *= COMPATIBILITY_GAIN
 	var options := _read_options()
 	var error := OK
 	if options.has("host"):

@@ -97,8 +97,7 @@ impl Runtime {
         }
     }
 
-    /// Drops those whose place has closed.
-    pub fn forget_homeless_entities(&self) {
+    pub fn forget_entities_of_closed_places(&self) {
         let ids = Vec::from_iter(self.game.entities.borrow().keys().copied());
         ids.into_iter().filter(|&id| self.session.borrow().place_of(id).is_none()).for_each(|id| self.forget(id));
     }

@@ -80,8 +80,9 @@ pub struct Parts {
     pub shared: Vec<Variable>,
     private: Vec<Variable>,
     hitboxes: Vec<(Gd<SurefootHitbox>, Arc<str>)>,
-    /// Its actors, and the list that has them for as long as this lasts.
-    actors: (Vec<InstanceId>, Rc<RefCell<FxHashSet<InstanceId>>>),
+    actors: Vec<InstanceId>,
+    /// The game's set of actors that belong to something. It has these for as long as this lasts.
+    claimed: Rc<RefCell<FxHashSet<InstanceId>>>,
 }
 
 impl Game {
@@ -100,14 +101,14 @@ impl Game {
             let Some(node) = found else { continue };
             let list = if role.is_private { &mut parts.private } else { &mut parts.shared };
             list.extend(role.variables.iter().map(|name| Variable::new(node.clone(), name.clone())));
-            parts.actors.0.push(node.instance_id_unchecked());
+            parts.actors.push(node.instance_id_unchecked());
             parts.tickers.extend(role.ticks.then_some(node));
         }
         parts.hitboxes.extend(
             layout.hitboxes.iter().filter_map(|(path, name)| Some((root.try_get_node_as(path)?, name.clone()))),
         );
-        self.actors.borrow_mut().extend(&parts.actors.0);
-        parts.actors.1 = self.actors.clone();
+        self.actors.borrow_mut().extend(&parts.actors);
+        parts.claimed = self.actors.clone();
         parts.into()
     }
 
@@ -133,7 +134,7 @@ impl Game {
 
 impl Parts {
     pub fn has_actors(&self) -> bool {
-        !self.actors.0.is_empty()
+        !self.actors.is_empty()
     }
 
     pub fn has_hitboxes(&self) -> bool {
@@ -165,6 +166,6 @@ impl Parts {
 
 impl Drop for Parts {
     fn drop(&mut self) {
-        self.actors.0.iter().for_each(|actor| _ = self.actors.1.borrow_mut().remove(actor));
+        self.actors.iter().for_each(|actor| _ = self.claimed.borrow_mut().remove(actor));
     }
 }

@@ -3,7 +3,7 @@
 use super::live::Live;
 use super::predicted::Performer;
 use crate::convert::{affine, alive};
-use crate::nodes::tick::SurefootTick;
+use crate::nodes::tick::{Steered, SurefootTick};
 use crate::signals::emit;
 use crate::world::Runtime;
 use godot::prelude::*;
@@ -88,7 +88,7 @@ impl Runtime {
     /// Returns the mover's state, with all that its nodes do not hold brought up to date.
     fn perform(&self, turn: Turn, pawn: PawnId, performer: &Performer, acting: Acting) -> Option<GameState> {
         let mut state = self.restore(pawn, performer)?.without_values();
-        let (seen, held) = (acting.appearance, std::mem::replace(&mut state.buttons, acting.input.buttons.bits()));
+        let (seen, before) = (acting.appearance, std::mem::replace(&mut state.buttons, acting.input.buttons.bits()));
         let hull = Capsule::standing_at(seen.position, seen.radius, seen.height);
         let inside = state.triggers().to_vec();
         let crossings =
@@ -99,7 +99,8 @@ impl Runtime {
         }
         let mover = alive(&performer.node)?;
         self.during_act(turn, Some(pawn), |act| {
-            let tick = SurefootTick::new(self, act, Some((mover, performer.link.clone(), acting.input, held)));
+            let steered = Steered { mover, link: performer.link.clone(), input: acting.input, before };
+            let tick = SurefootTick::new(self, act, Some(steered));
             for (id, has_entered) in crossings {
                 let trigger = self.game.triggers.borrow().node(id);
                 if let Some(trigger) = trigger.filter(|_| performer.node.is_instance_valid()) {

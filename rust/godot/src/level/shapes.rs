@@ -76,7 +76,7 @@ pub struct ShapeCache {
     /// By resource, and by a hash of whatever else the shape was made from.
     entries: FxHashMap<(InstanceId, u64), Entry>,
     /// Counts down to the next look for unused entries.
-    sweep_at: usize,
+    until_sweep: usize,
 }
 
 impl ShapeCache {
@@ -107,10 +107,10 @@ impl ShapeCache {
     /// Drops the shapes that no source uses, at a cost that is spread over the edits that call it.
     pub fn forget_unused(&mut self) {
         const ALWAYS_SWEPT: usize = 256;
-        self.sweep_at = self.sweep_at.saturating_sub(ALWAYS_SWEPT);
-        if self.sweep_at == 0 {
+        self.until_sweep = self.until_sweep.saturating_sub(ALWAYS_SWEPT);
+        if self.until_sweep == 0 {
             self.entries.retain(|_, entry| Rc::strong_count(&entry.watch) > 1);
-            self.sweep_at = self.entries.len();
+            self.until_sweep = self.entries.len();
         }
     }
 }

@@ -17,8 +17,9 @@ use surefoot_sim::look::{Falloff, Look, Tonemap};
 #[derive(Default)]
 pub struct Presenter {
     pub look: Look,
-    /// Of the session, as `look` has it.
-    version: (u64, Option<Overrides>),
+    /// Of the session's preferences and its player's overrides, as `look` has them.
+    revision: u64,
+    overrides: Option<Overrides>,
     hook: Option<Hook>,
     patch: Option<Patch>,
     lighting: Option<Lighting>,
@@ -35,8 +36,8 @@ pub fn cameras_in(world: &Gd<World3D>, viewport: &Gd<Viewport>) -> Vec<Gd<Camera
 impl Presenter {
     pub fn follow(&mut self, session: &Session) {
         let (revision, overrides) = session.look_version();
-        if (self.version.0, self.version.1.as_ref()) != (revision, overrides) {
-            (self.look, self.version) = (session.look(), (revision, overrides.cloned()));
+        if (self.revision, self.overrides.as_ref()) != (revision, overrides) {
+            (self.look, self.revision, self.overrides) = (session.look(), revision, overrides.cloned());
         }
     }
 

@@ -1,4 +1,4 @@
-use super::mover_link::{Link, MAX_BUTTONS, SharedLink};
+use super::mover_link::{Link, MAX_BUTTONS, SharedLink, Steering};
 use crate::convert::{dvec3, vector3};
 use crate::report;
 use glam::{DVec3, dvec2};
@@ -148,9 +148,10 @@ impl CharacterMover {
             return;
         }
         let mut link = self.link.borrow_mut();
-        let buttons = Buttons::from_bits_retain(buttons as u32) | link.held;
-        let down = link.requests.input.map_or(buttons, |input| input.4 | buttons);
-        link.requests.input = Some((dvec2(movement.x.into(), movement.y.into()), yaw, pitch, buttons, down));
+        let held = Buttons::from_bits_retain(buttons as u32) | link.held;
+        let down = link.requests.input.map_or(held, |input| input.down | held);
+        let movement = dvec2(movement.x.into(), movement.y.into());
+        link.requests.input = Some(Steering { movement, yaw, pitch, held, down });
     }
 
     /// Puts it at rest at a global position, and turns its player's view to `yaw`, in radians, if that is given.
@@ -158,14 +159,12 @@ impl CharacterMover {
     /// a number that is not finite or lies outside the world.
     #[func(gd_self)]
     fn teleport(mut this: Gd<Self>, position: Vector3, #[opt(default = f64::NAN)] yaw: f64) -> Error {
-        let result = this.bind().request(
-            "teleport",
-            dvec3(position).with_x(if yaw.is_infinite() { yaw } else { position.x.into() }),
-            |link| {
-                link.requests.teleport = Some((dvec3(position), Some(yaw).filter(|yaw| !yaw.is_nan())));
-                (link.requests.velocity, link.requests.respawn, link.appearance.velocity) = (None, false, DVec3::ZERO);
-            },
-        );
+        // A yaw of NAN stands for none, and an infinite one is refused like such a position.
+        let checked = if yaw.is_infinite() { DVec3::INFINITY } else { dvec3(position) };
+        let result = this.bind().request("teleport", checked, |link| {
+            link.requests.teleport = Some((dvec3(position), Some(yaw).filter(|yaw| !yaw.is_nan())));
+            (link.requests.velocity, link.requests.respawn, link.appearance.velocity) = (None, false, DVec3::ZERO);
+        });
         match result {
             Error::OK if this.is_inside_tree() => {
                 this.set_global_position(position);

@@ -11,11 +11,21 @@ use surefoot_sim::view::turned_toward;
 
 pub type SharedLink = Rc<RefCell<Link>>;
 
+/// What `set_input` was last given.
+#[derive(Clone, Copy)]
+pub struct Steering {
+    pub movement: DVec2,
+    pub yaw: f64,
+    pub pitch: f64,
+    pub held: Buttons,
+    /// All that were down at some point since the world last looked.
+    pub down: Buttons,
+}
+
 /// What scripts have asked for since the world last looked. Vectors are in global axes.
 #[derive(Default)]
 pub struct Requests {
-    /// Movement, yaw, pitch, the buttons held, and all that were down at some point.
-    pub input: Option<(DVec2, f64, f64, Buttons, Buttons)>,
+    pub input: Option<Steering>,
     pub teleport: Option<(DVec3, Option<f64>)>,
     pub respawn: bool,
     pub velocity: Option<DVec3>,

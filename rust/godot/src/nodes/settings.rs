@@ -1,6 +1,6 @@
 use super::map::SurefootMap;
 use super::{in_editor, needs_world};
-use crate::convert::{self};
+use crate::convert;
 use crate::level::Connection;
 use crate::listings::{self, is_kept_in_scenes};
 use crate::look::Presenter;
@@ -26,10 +26,17 @@ pub struct WorldSettings {
     #[init(val = new_session())]
     scene: Session,
     runtime: Weak<Runtime>,
-    /// In the editor: what shows the look there, and the revisions of this node and its map that it has.
-    preview: (Presenter, (u64, u64)),
-    drawing: Option<Connection>,
+    preview: Preview,
     base: Base<Node>,
+}
+
+/// Shows the look in the editor.
+#[derive(Default)]
+struct Preview {
+    presenter: Presenter,
+    /// Of the node's preferences and of its map, as the presenter has them.
+    revisions: (u64, u64),
+    drawing: Option<Connection>,
 }
 
 fn property(entry: &Entry) -> PropertyInfo {
@@ -66,10 +73,10 @@ impl INode for WorldSettings {
             NodeNotification::ENTER_TREE => {
                 let mut this = self.to_gd();
                 let draw = move |_: &[&Variant]| this.bind_mut().preview_look();
-                self.drawing = Some(Connection::new(&RenderingServer::singleton(), "frame_pre_draw", draw));
+                self.preview.drawing = Some(Connection::new(&RenderingServer::singleton(), "frame_pre_draw", draw));
             }
             NodeNotification::EXIT_TREE => {
-                (self.preview, self.drawing) = Default::default();
+                self.preview = Preview::default();
                 let (id, runtime) = (self.base().instance_id(), std::mem::take(&mut self.runtime).upgrade());
                 if let Some(runtime) = runtime {
                     let (mut others, session) = (runtime.settings.borrow_mut(), &mut runtime.session.borrow_mut());
@@ -220,14 +227,14 @@ impl WorldSettings {
     fn preview_look(&mut self) {
         let siblings = self.base().get_parent().map(|parent| parent.get_children()).unwrap_or_default();
         let map = siblings.iter_shared().find_map(|node| node.try_cast::<SurefootMap>().ok());
-        let version = (self.scene.prefs().revision(), map.as_ref().map_or(0, |map| map.bind().revision));
-        if std::mem::replace(&mut self.preview.1, version) != version {
+        let revisions = (self.scene.prefs().revision(), map.as_ref().map_or(0, |map| map.bind().revision));
+        if std::mem::replace(&mut self.preview.revisions, revisions) != revisions {
             let mut scratch = new_session();
             self.copy_values(&mut scratch, Layer::Scene);
             map.inspect(|map| scratch.set_map("", &map.bind().loaded_path, &map.bind().settings()));
-            self.preview.0.look = scratch.look();
+            self.preview.presenter.look = scratch.look();
         }
-        self.base().get_viewport().into_iter().for_each(|viewport| self.preview.0.show(&viewport));
+        self.base().get_viewport().into_iter().for_each(|viewport| self.preview.presenter.show(&viewport));
     }
 
     fn attach(&mut self) {

@@ -16,6 +16,8 @@ use surefoot_sim::sky::Daylight;
 
 /// The sky is drawn anew this often in a day's hour. The sun moves a thirtieth of a degree between.
 const STEPS_PER_HOUR: f64 = 500.0;
+/// The Compatibility renderer adds a light with shadows in sRGB, which makes it far brighter. This makes up for that.
+const COMPATIBILITY_GAIN: f32 = 0.3;
 
 /// A `WorldEnvironment` with day and night.
 ///
@@ -173,9 +175,8 @@ impl SurefootSky {
         let toward = toward.max(DVec3::new(-1.0, 0.02, -1.0));
         light.set_basis(Basis::looking_at_ex(vector3(-toward)).up(vector3(day.turn.z_axis)).done());
         light.set_color(color(tint / tint.max_element().max(1.0e-6)));
-        // The Compatibility renderer adds a light with shadows in sRGB, which makes it far brighter.
-        let gain =
-            if light.has_shadow() && RenderingServer::singleton().get_rendering_device().is_none() { 0.3 } else { 1.0 };
+        let is_compatibility = RenderingServer::singleton().get_rendering_device().is_none();
+        let gain = if is_compatibility && light.has_shadow() { COMPATIBILITY_GAIN } else { 1.0 };
         light.set_param(godot::classes::light_3d::Param::ENERGY, gain * tint.max_element());
     }
 

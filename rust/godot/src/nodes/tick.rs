@@ -35,21 +35,25 @@ pub struct SurefootTick {
     /// The movement input of `mover`, as from `Input.get_vector`. Without a mover it is zero.
     #[var(no_set)]
     movement: Vector2,
-    /// With its input, and the buttons of its last tick.
-    steered: Option<(Gd<CharacterMover>, SharedLink, Input, u32)>,
+    steered: Option<Steered>,
     runtime: Weak<Runtime>,
     act: Rc<Act>,
     rolls: Cell<u64>,
 }
 
+/// The mover whose tick it is.
+pub struct Steered {
+    pub mover: Gd<CharacterMover>,
+    pub link: SharedLink,
+    pub input: Input,
+    /// The buttons of its last tick.
+    pub before: u32,
+}
+
 impl SurefootTick {
-    pub fn new(
-        runtime: &Runtime,
-        act: &Rc<Act>,
-        steered: Option<(Gd<CharacterMover>, SharedLink, Input, u32)>,
-    ) -> Gd<Self> {
+    pub fn new(runtime: &Runtime, act: &Rc<Act>, steered: Option<Steered>) -> Gd<Self> {
         let (session, tilt) =
-            (runtime.session.borrow(), steered.as_ref().map(|it| it.2.tilt().as_vec2()).unwrap_or_default());
+            (runtime.session.borrow(), steered.as_ref().map(|it| it.input.tilt().as_vec2()).unwrap_or_default());
         Gd::from_object(Self {
             number: act.turn.tick.0 as i64,
             delta: session.settings().rules.tick_seconds,
@@ -66,7 +70,7 @@ impl SurefootTick {
 
     /// Whether a button is down, and whether it was on the last tick.
     fn button(&self, name: &str) -> (bool, bool) {
-        let Some((_, link, input, before)) = &self.steered else { return (false, false) };
+        let Some(Steered { link, input, before, .. }) = &self.steered else { return (false, false) };
         let bits = self.declared(link.borrow().button(name)).map_or(0, |button| button.bits());
         (input.buttons.bits() & bits != 0, before & bits != 0)
     }
@@ -120,7 +124,7 @@ impl SurefootTick {
     /// number, so clamp it.
     #[func]
     fn get_axis(&self, axis: String) -> f64 {
-        let Some((_, link, input, _)) = &self.steered else { return 0.0 };
+        let Some(Steered { link, input, .. }) = &self.steered else { return 0.0 };
         self.declared(link.borrow().axis(&axis)).map_or(0.0, |index| f64::from(input.axes[index]) * Input::AXIS_STEP)
     }
 
@@ -158,6 +162,6 @@ impl SurefootTick {
     /// Returns `mover`.
     #[func]
     fn get_mover(&self) -> Option<Gd<CharacterMover>> {
-        alive(&self.steered.as_ref()?.0)
+        alive(&self.steered.as_ref()?.mover)
     }
 }

@@ -167,7 +167,7 @@ impl Runtime {
     pub fn close_stage(&self, place: PlaceId) {
         let Some(stage) = self.places.stages.borrow_mut().remove(&place) else { return };
         self.places.authored.borrow_mut().remove(&place);
-        self.forget_homeless_entities();
+        self.forget_entities_of_closed_places();
         discard(alive(&stage.root).and_then(|root| root.get_parent()));
         self.take_in_level(Poll::Not);
         self.emit("place_unloaded", &[stage.name.to_variant()]);

@@ -2,7 +2,7 @@
 
 use super::movers::{Bound, Movers};
 use crate::convert::{affine, dvec3, yaw_of};
-use crate::nodes::mover_link::Requests;
+use crate::nodes::mover_link::{Requests, Steering};
 use crate::report::{self, Code};
 use glam::DAffine3;
 use surefoot_session::{Controls, PawnId, Session};
@@ -74,7 +74,7 @@ impl Bound {
     }
 
     fn steer(&self, requests: &Requests, controls: &mut Controls) {
-        if let Some((movement, yaw, pitch, held, down)) = requests.input {
+        if let Some(Steering { movement, yaw, pitch, held, down }) = requests.input {
             controls.movement = movement;
             controls.look(yaw, pitch);
             [down, held].into_iter().for_each(|buttons| controls.hold(buttons));

@@ -55,7 +55,7 @@ pub struct Runtime {
     rebinding: RefCell<Rebinding>,
     pub movers: RefCell<Movers>,
     pub(super) props: RefCell<Props>,
-    look: RefCell<Presenter>,
+    presenter: RefCell<Presenter>,
     pub waters: RefCell<Waters>,
     /// Hears that a frame is about to be drawn.
     drawing: RefCell<Option<Connection>>,
@@ -87,7 +87,7 @@ impl Runtime {
             scenery: Cell::new(None),
             props: RefCell::default(),
             waters: RefCell::default(),
-            look: RefCell::default(),
+            presenter: RefCell::default(),
             drawing: RefCell::default(),
             lan: RefCell::default(),
             visibility: Cell::default(),
@@ -152,7 +152,7 @@ impl Runtime {
     pub(super) fn exit_tree(&self) {
         debugger::detach(self);
         self.drawing.take();
-        self.look.take();
+        self.presenter.take();
         self.leave_legacy();
         self.save(true);
         self.exchange_versions();
@@ -380,9 +380,9 @@ impl Runtime {
         else {
             return;
         };
-        self.look.borrow_mut().follow(&session);
+        self.presenter.borrow_mut().follow(&session);
         drop(session);
-        self.look.borrow_mut().show(&viewport);
+        self.presenter.borrow_mut().show(&viewport);
     }
 
     fn present(&self, seconds: f64) {

@@ -112,7 +112,11 @@ impl Runtime {
         unbound.retain(|mover| {
             mover.is_instance_valid() && world.is_ancestor_of(mover) && !mover.is_queued_for_deletion()
         });
-        unbound.retain(|mover| !if is_server { self.simulate_placed(mover) } else { self.show_placed(mover) });
+        if is_server {
+            unbound.drain(..).for_each(|mover| self.simulate_placed(&mover));
+        } else {
+            unbound.retain(|mover| !self.show_placed(mover));
+        }
         self.movers.borrow_mut().unbound.append(&mut unbound);
         if !is_server || self.world().is_none() {
             return;
@@ -139,9 +143,8 @@ impl Runtime {
         }
     }
 
-    /// Returns true, as the mover needs no more attention.
-    fn simulate_placed(&self, mover: &Gd<CharacterMover>) -> bool {
-        let Some(world) = self.world().filter(|_| mover.is_instance_valid()) else { return true };
+    fn simulate_placed(&self, mover: &Gd<CharacterMover>) {
+        let Some(world) = self.world().filter(|_| mover.is_instance_valid()) else { return };
         let placement = affine(world.get_global_transform()).inverse() * affine(mover.get_global_transform());
         let (place, path) = address(mover, &world.clone().upcast());
         let source = PawnSource::Placed(path);
@@ -154,7 +157,6 @@ impl Runtime {
             Some(Err(cause)) => report::on_node(mover, Code::NotReplicated, format!("is not simulated: {cause}")),
             None => {}
         }
-        true
     }
 
     /// Returns whether the server has a pawn for this mover.
