@@ -1,8 +1,7 @@
 use super::effects::Effects;
 use super::shadows::Shadows;
-use crate::level::Connection;
 use crate::report::{self, Code};
-use crate::signals::emit;
+use crate::signals::{Connection, emit};
 use crate::world::Runtime;
 use godot::classes::node::ProcessMode;
 use godot::classes::notify::NodeNotification;

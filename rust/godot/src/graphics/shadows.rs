@@ -1,6 +1,7 @@
 //! A tier's shadow atlases, their bias, and which lights may use them.
 
-use crate::level::{Connection, descendants};
+use crate::level::descendants;
+use crate::signals::Connection;
 use godot::classes::light_3d::Param;
 use godot::classes::rendering_device::Limit;
 use godot::classes::{Light3D, ProjectSettings, RenderingServer, Viewport};

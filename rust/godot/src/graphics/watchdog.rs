@@ -1,6 +1,6 @@
 use crate::errors;
-use crate::level::Connection;
 use crate::report::{self, Code};
+use crate::signals::Connection;
 use crate::worker::Worker;
 use godot::classes::node::ProcessMode;
 use godot::classes::notify::NodeNotification;

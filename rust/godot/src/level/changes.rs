@@ -1,72 +1,11 @@
 //! News of the scene that arrives by signal, kept until the world next looks.
 
 use super::source::Kind;
+use crate::signals::Connection;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-
-/// A signal's connection, which ends when this is dropped.
-pub struct Connection {
-    _listener: Option<Gd<SurefootListener>>,
-    object: InstanceId,
-    signal: &'static str,
-    callable: Callable,
-}
-
-type Handler = Box<dyn FnMut(&[&Variant])>;
-
-/// The editor reloads this library, which a connected method survives and a connected closure does not.
-#[derive(GodotClass)]
-#[class(tool, init, internal)]
-struct SurefootListener {
-    handler: Option<Handler>,
-}
-
-#[godot_api]
-impl SurefootListener {
-    #[func]
-    fn hear_0(&mut self) {
-        self.handler.iter_mut().for_each(|handler| handler(&[]));
-    }
-
-    #[func]
-    fn hear_1(&mut self, argument: Variant) {
-        self.handler.iter_mut().for_each(|handler| handler(&[&argument]));
-    }
-}
-
-impl Connection {
-    pub fn new<T: Inherits<Object>>(
-        object: &Gd<T>,
-        signal: &'static str,
-        handler: impl FnMut(&[&Variant]) + 'static,
-    ) -> Self {
-        let mut object = object.clone().upcast::<Object>();
-        let (callable, _listener) = if crate::nodes::in_editor() {
-            let listener = Gd::from_object(SurefootListener { handler: Some(Box::new(handler)) });
-            let declared =
-                godot::classes::ClassDb::singleton().class_get_signal(&StringName::from(&object.get_class()), signal);
-            let arguments =
-                declared.get("args").and_then(|all| all.try_to::<AnyArray>().ok()).map_or(0, |all| all.len());
-            (listener.callable(&format!("hear_{arguments}")), Some(listener))
-        } else {
-            (Callable::from_fn(signal, handler), None)
-        };
-        object.connect(signal, &callable);
-        Self { object: object.instance_id(), signal, callable, _listener }
-    }
-}
-
-impl Drop for Connection {
-    fn drop(&mut self) {
-        if let Ok(mut object) = Gd::<Object>::try_from_instance_id(self.object)
-            && object.is_connected(self.signal, &self.callable)
-        {
-            object.disconnect(self.signal, &self.callable);
-        }
-    }
-}
 
 /// Notes whether a resource has changed since it was made.
 pub struct Watch {

@@ -7,7 +7,8 @@ mod source;
 mod surfaces;
 mod tripwire;
 
-pub use changes::{Changes, Connection};
+pub use crate::signals::Connection;
+pub use changes::Changes;
 pub use shapes::convex_hull;
 
 use crate::convert::{affine, alive};

@@ -1,6 +1,7 @@
 //! Gives a scene's lights the look's falloff, and its surfaces half-Lambert shading.
 
-use crate::level::{Connection, descendants};
+use crate::level::descendants;
+use crate::signals::Connection;
 use godot::classes::base_material_3d::{Feature, ShadingMode};
 use godot::classes::light_3d::Param;
 use godot::classes::{

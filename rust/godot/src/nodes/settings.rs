@@ -1,10 +1,10 @@
 use super::map::SurefootMap;
 use super::{in_editor, needs_world};
 use crate::convert;
-use crate::level::Connection;
 use crate::listings::{self, is_kept_in_scenes};
 use crate::look::Presenter;
 use crate::report::{self, Code};
+use crate::signals::Connection;
 use crate::world::{Runtime, new_session};
 use godot::classes::RenderingServer;
 use godot::classes::notify::NodeNotification;

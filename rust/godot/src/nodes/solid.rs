@@ -2,8 +2,8 @@
 
 use super::in_editor;
 use crate::convert::vec3;
-use crate::level::Connection;
 use crate::report::{self, Code};
+use crate::signals::Connection;
 use glam::{DAffine3, Quat, Vec3};
 use godot::classes::node::InternalMode;
 use godot::classes::{BoxShape3D, CapsuleShape3D, MeshInstance3D, Shape3D, SphereShape3D};

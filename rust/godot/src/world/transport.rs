@@ -1,6 +1,6 @@
 //! Carries a session's packets over Godot's multiplayer API, beside the game's own traffic.
 
-use crate::level::Connection;
+use crate::signals::Connection;
 use godot::classes::enet_packet_peer::PeerState;
 use godot::classes::multiplayer_peer::{ConnectionStatus, TransferMode};
 use godot::classes::{
