@@ -7,6 +7,8 @@ signal keep_wanted(key: String, value: Variant)
 
 enum Action { RESET, KEEP }
 
+const PreferenceText := preload("res://addons/surefoot/ui/preference_text.gd")
+
 var items: Dictionary[String, TreeItem] = {}
 
 var _text := ""
@@ -62,7 +64,7 @@ func _fill(item: TreeItem, preference: Dictionary) -> void:
 		item.set_checked(1, value)
 		item.set_text(1, "On")
 	else:
-		item.set_text(1, String.num(value, 4).trim_suffix(".0") if value is float else str(value))
+		item.set_text(1, PreferenceText.shown(value))
 		item.set_suffix(1, preference.unit)
 	item.clear_buttons()
 	item.clear_custom_color(0)
@@ -79,7 +81,7 @@ func _on_item_edited() -> void:
 	var preference: Dictionary = item.get_metadata(0)
 	# It shows the old value until the new one is confirmed.
 	_fill(item, preference)
-	line_wanted.emit('%s "%s"' % [preference.name, text.replace("\\", "\\\\").replace('"', '\\"')])
+	line_wanted.emit(PreferenceText.line(preference.name, text))
 
 
 func _on_button_clicked(item: TreeItem, _column: int, action: int, _mouse_button: int) -> void:

@@ -7,6 +7,7 @@ extends PanelContainer
 signal started
 
 const PortMapper := preload("res://addons/surefoot/ui/port_mapper.gd")
+const PreferenceText := preload("res://addons/surefoot/ui/preference_text.gd")
 const WorldFinder := preload("res://addons/surefoot/ui/world_finder.gd")
 const REFRESH_SECONDS := 0.25
 const SEARCH_SECONDS := 1.5
@@ -111,7 +112,7 @@ func _succeed() -> void:
 
 
 func _set_preference(key: String, value: Variant) -> void:
-	var reply := world.execute('%s "%s"' % [key, str(value).replace("\\", "\\\\").replace('"', '\\"')])
+	var reply := world.execute(PreferenceText.line(key, value))
 	if not reply.ok:
 		status.text = reply.text
 

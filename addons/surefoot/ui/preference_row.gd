@@ -4,6 +4,7 @@ extends HBoxContainer
 ## The person has changed or reset the value, and [param line] is the console line that does so.
 signal line_wanted(line: String)
 
+const PreferenceText := preload("res://addons/surefoot/ui/preference_text.gd")
 const EDITOR_WIDTH := 300.0
 const FIELD_WIDTH := 110.0
 
@@ -123,12 +124,12 @@ func _add_field(editor: Container) -> void:
 
 func _shown() -> String:
 	var value: Variant = _preference.value
-	var text := String.num(value, 4).trim_suffix(".0") if value is float else str(value)
+	var text := PreferenceText.shown(value)
 	return (text + " " + _preference.unit).strip_edges() if value is not String else text
 
 
 func _set_to(value: Variant) -> void:
-	line_wanted.emit('%s "%s"' % [_preference.name, str(value).replace("\\", "\\\\").replace('"', '\\"')])
+	line_wanted.emit(PreferenceText.line(_preference.name, value))
 
 
 func _await_key() -> void:
