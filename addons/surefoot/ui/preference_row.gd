@@ -1,13 +1,18 @@
 extends HBoxContainer
 ## One preference's label, editor and reset button. It asks for each change as a console line.
 
+## The person has changed or reset the value, and [param line] is the console line that does so.
 signal line_wanted(line: String)
 
+const PreferenceText := preload("res://addons/surefoot/ui/preference_text.gd")
 const EDITOR_WIDTH := 300.0
 const FIELD_WIDTH := 110.0
 
+## The slider of a local number that has a range, or else [code]null[/code].
 var slider: HSlider
+## The field of a number or a text, or else [code]null[/code].
 var field: LineEdit
+## The check box, menu or key button of any other preference, or else [code]null[/code].
 var button: Button
 
 var _preference: Dictionary
@@ -65,6 +70,7 @@ func _input(event: InputEvent) -> void:
 	get_viewport().set_input_as_handled()
 
 
+## Shows [param preference], which is an entry of [method SurefootWorld.get_preferences].
 func show_preference(preference: Dictionary) -> void:
 	_preference = preference
 	_reset.visible = preference.changed and preference.writable
@@ -118,12 +124,12 @@ func _add_field(editor: Container) -> void:
 
 func _shown() -> String:
 	var value: Variant = _preference.value
-	var text := String.num(value, 4).trim_suffix(".0") if value is float else str(value)
+	var text := PreferenceText.shown(value)
 	return (text + " " + _preference.unit).strip_edges() if value is not String else text
 
 
 func _set_to(value: Variant) -> void:
-	line_wanted.emit('%s "%s"' % [_preference.name, str(value).replace("\\", "\\\\").replace('"', '\\"')])
+	line_wanted.emit(PreferenceText.line(_preference.name, value))
 
 
 func _await_key() -> void:

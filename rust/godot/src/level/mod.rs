@@ -7,11 +7,13 @@ mod source;
 mod surfaces;
 mod tripwire;
 
-pub use changes::{Changes, Connection};
+pub use crate::signals::Connection;
+pub use changes::Changes;
 pub use shapes::convex_hull;
 
+use crate::convert::{affine, alive};
 use crate::nodes::mover::CharacterMover;
-use crate::nodes::platform::Route;
+use crate::nodes::route::Route;
 use crate::places::address;
 use crate::world::SurefootWorld;
 use fold::Folder;
@@ -21,6 +23,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shapes::ShapeCache;
 use source::{Kind, Source};
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use surefoot_session::PlaceId;
 use surefoot_session::maps::Mount;
 use surefoot_sim::level::{ColliderId, Edit};
@@ -154,7 +157,7 @@ impl Level {
         if poll != Poll::Not {
             self.poll(changes, poll, &mut due);
         }
-        let to_world = crate::convert::affine(world.get_global_transform()).inverse();
+        let to_world = affine(world.get_global_transform()).inverse();
         due.into_iter().for_each(|index| self.check(index, &to_world, changes, &mut update));
         if poll == Poll::Frame && self.sources.len() > SMALL_LEVEL {
             for index in self.unwired.drain(..).filter_map(|id| self.indices.get(&id)) {
@@ -310,12 +313,12 @@ impl Level {
     pub fn props(&self) -> impl Iterator<Item = (ColliderId, (Gd<Node3D>, DAffine3))> {
         self.sources.iter().filter_map(|source| {
             let (home, collider) = source.folded.home.zip(source.folded.colliders.first())?;
-            Some((collider.id, (source.node.clone(), collider.transform.inverse() * home)))
+            Some((collider.id, (alive(&source.node)?, collider.transform.inverse() * home)))
         })
     }
 
     /// Each platform's route, the part of its transform that does not move, its place and one of its colliders.
-    pub fn platforms(&self) -> Vec<(Route, DAffine3, PlaceId, Option<ColliderId>)> {
+    pub fn platforms(&self) -> Vec<(Rc<Route>, DAffine3, PlaceId, Option<ColliderId>)> {
         let platform = |Source { folded, place, .. }: &Source| {
             let collider = folded.colliders.first().map(|collider| collider.id);
             folded.platform.as_ref().map(|platform| (platform.route.clone(), platform.rest, *place, collider))

@@ -7,7 +7,7 @@ use crate::world::Runtime;
 use godot::classes::notify::NodeNotification;
 use godot::classes::{Engine, RigidBody3D};
 use godot::prelude::*;
-use std::rc::{Rc, Weak};
+use std::rc::Weak;
 use surefoot_session::{PlaceId, game::Viewer};
 use surefoot_sim::collision::Bounds;
 use surefoot_sim::water::Float;
@@ -16,8 +16,9 @@ use surefoot_sim::water::Float;
 const RESTING_SPEED: f32 = 0.01;
 const SETTLING_SECONDS: f64 = 0.5;
 
-/// Floats its parent, an ordinary `RigidBody3D`, by the same law as the world's own props. Godot's physics still moves the
-/// body, so it is not replicated.
+/// Floats its parent, an ordinary `RigidBody3D`, on the world's water.
+///
+/// It follows the same law as a `SurefootProp`. Godot's physics still moves the body, so it is not replicated.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct SurefootBuoyancy {
@@ -37,7 +38,7 @@ impl INode for SurefootBuoyancy {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
             NodeNotification::ENTER_TREE if !in_editor() => {
-                self.runtime = Runtime::above(&self.base()).as_ref().map(Rc::downgrade).unwrap_or_default();
+                self.runtime = Runtime::weak_above(&self.base());
                 self.place = place_of(&self.base());
                 self.refresh_shape();
             }
@@ -61,7 +62,7 @@ impl INode for SurefootBuoyancy {
 
 #[godot_api]
 impl SurefootBuoyancy {
-    /// Call it after changing the body's collision shapes.
+    /// Reads the body's collision shapes again. Call it after changing them.
     #[func]
     fn refresh_shape(&mut self) {
         self.bulk = None;

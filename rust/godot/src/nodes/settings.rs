@@ -1,10 +1,10 @@
 use super::map::SurefootMap;
 use super::{in_editor, needs_world};
-use crate::convert::{self};
-use crate::level::Connection;
+use crate::convert;
 use crate::listings::{self, is_kept_in_scenes};
 use crate::look::Presenter;
 use crate::report::{self, Code};
+use crate::signals::Connection;
 use crate::world::{Runtime, new_session};
 use godot::classes::RenderingServer;
 use godot::classes::notify::NodeNotification;
@@ -15,7 +15,10 @@ use std::rc::{Rc, Weak};
 use surefoot_prefs::{Entry, Layer, PrefError, Value};
 use surefoot_session::Session;
 
-/// A world's preferences, in the inspector and in scripts. Make it a child of a `SurefootWorld`.
+/// A world's preferences, in the inspector and in scripts.
+///
+/// Make it a child of a `SurefootWorld`. Each preference is a property under its own name, such as `world.gravity`, and
+/// those that you change in the inspector are saved with the scene.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct WorldSettings {
@@ -23,10 +26,17 @@ pub struct WorldSettings {
     #[init(val = new_session())]
     scene: Session,
     runtime: Weak<Runtime>,
-    /// In the editor: what shows the look there, and the revisions of this node and its map that it has.
-    preview: (Presenter, (u64, u64)),
-    drawing: Option<Connection>,
+    preview: Preview,
     base: Base<Node>,
+}
+
+/// Shows the look in the editor.
+#[derive(Default)]
+struct Preview {
+    presenter: Presenter,
+    /// Of the node's preferences and of its map, as the presenter has them.
+    revisions: (u64, u64),
+    drawing: Option<Connection>,
 }
 
 fn property(entry: &Entry) -> PropertyInfo {
@@ -63,10 +73,10 @@ impl INode for WorldSettings {
             NodeNotification::ENTER_TREE => {
                 let mut this = self.to_gd();
                 let draw = move |_: &[&Variant]| this.bind_mut().preview_look();
-                self.drawing = Some(Connection::new(&RenderingServer::singleton(), "frame_pre_draw", draw));
+                self.preview.drawing = Some(Connection::new(&RenderingServer::singleton(), "frame_pre_draw", draw));
             }
             NodeNotification::EXIT_TREE => {
-                (self.preview, self.drawing) = Default::default();
+                self.preview = Preview::default();
                 let (id, runtime) = (self.base().instance_id(), std::mem::take(&mut self.runtime).upgrade());
                 if let Some(runtime) = runtime {
                     let (mut others, session) = (runtime.settings.borrow_mut(), &mut runtime.session.borrow_mut());
@@ -79,7 +89,7 @@ impl INode for WorldSettings {
         }
     }
 
-    /// Each preference is a property under its own name. A section's names share a prefix, which its group hides.
+    // Each preference is a property under its own name. A section's names share a prefix, which its group hides.
     fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
         let entries: Vec<_> = self.scene.prefs().entries().iter().filter(|entry| is_kept_in_scenes(entry)).collect();
         let sections = entries.chunk_by(|a, b| a.declaration.section == b.declaration.section).flat_map(|section| {
@@ -125,7 +135,8 @@ impl WorldSettings {
     }
 
     /// Changes a preference, clamping it to its range. The change is not saved. Returns `ERR_DOES_NOT_EXIST` for an
-    /// unknown name, `ERR_INVALID_PARAMETER` for a value that does not fit, and `ERR_UNAUTHORIZED` where it may not change.
+    /// unknown name, `ERR_INVALID_PARAMETER` for a value that does not fit, and `ERR_UNAUTHORIZED` where it may not
+    /// change.
     #[func(gd_self)]
     fn set_value(mut this: Gd<Self>, name: GString, value: Variant) -> Error {
         let result = this.bind_mut().write(&name.to_string(), &value);
@@ -216,14 +227,14 @@ impl WorldSettings {
     fn preview_look(&mut self) {
         let siblings = self.base().get_parent().map(|parent| parent.get_children()).unwrap_or_default();
         let map = siblings.iter_shared().find_map(|node| node.try_cast::<SurefootMap>().ok());
-        let version = (self.scene.prefs().revision(), map.as_ref().map_or(0, |map| map.bind().revision));
-        if std::mem::replace(&mut self.preview.1, version) != version {
+        let revisions = (self.scene.prefs().revision(), map.as_ref().map_or(0, |map| map.bind().revision));
+        if std::mem::replace(&mut self.preview.revisions, revisions) != revisions {
             let mut scratch = new_session();
             self.copy_values(&mut scratch, Layer::Scene);
             map.inspect(|map| scratch.set_map("", &map.bind().loaded_path, &map.bind().settings()));
-            self.preview.0.look = scratch.look();
+            self.preview.presenter.look = scratch.look();
         }
-        self.base().get_viewport().into_iter().for_each(|viewport| self.preview.0.show(&viewport));
+        self.base().get_viewport().into_iter().for_each(|viewport| self.preview.presenter.show(&viewport));
     }
 
     fn attach(&mut self) {

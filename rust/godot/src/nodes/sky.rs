@@ -1,4 +1,4 @@
-use crate::convert::vector3;
+use crate::convert::{alive, vector3};
 use crate::report::or_refuse;
 use crate::shaders;
 use crate::world::Runtime;
@@ -16,9 +16,13 @@ use surefoot_sim::sky::Daylight;
 
 /// The sky is drawn anew this often in a day's hour. The sun moves a thirtieth of a degree between.
 const STEPS_PER_HOUR: f64 = 500.0;
+/// The Compatibility renderer adds a light with shadows in sRGB, which makes it far brighter. This makes up for that.
+const COMPATIBILITY_GAIN: f32 = 0.3;
 
-/// A `WorldEnvironment` with a sun, a moon, stars and the milky way, and the light that they give. It follows
-/// the world's time of day, which is the same for every player. Its `environment` itself is never changed.
+/// A `WorldEnvironment` with day and night.
+///
+/// It has a sun, a moon, stars and the milky way, and the light that they give. It follows the world's time of day,
+/// which is the same for every player. Its `environment` itself is never changed.
 #[derive(GodotClass)]
 #[class(tool, init, base = WorldEnvironment)]
 pub struct SurefootSky {
@@ -77,14 +81,15 @@ impl IWorldEnvironment for SurefootSky {
 
 #[godot_api]
 impl SurefootSky {
-    /// From 0 to 24.
+    /// The world's time of day, in hours from 0 to 24. While no world runs, it is `preview_hour`.
     #[func]
     fn get_hour(&self) -> f64 {
         let hour = |runtime: std::rc::Rc<Runtime>| runtime.session.try_borrow().ok().map(|session| session.hour());
         world_for(&self.base()).and_then(hour).unwrap_or(self.preview_hour)
     }
 
-    /// On the server: makes it this hour for everyone.
+    /// On the server: makes it this hour, from 0 to 24, for everyone. It is refused on a client, and while no world
+    /// runs.
     #[func(gd_self)]
     fn set_hour(this: Gd<Self>, hour: f64) {
         let runtime = world_for(this.upcast_ref()).ok_or("no world is running, so set preview_hour".to_owned());
@@ -93,11 +98,12 @@ impl SurefootSky {
         or_refuse(set, "set_hour", &this);
     }
 
-    /// The sun by day and the moon by night. The sky sets its direction, colour and energy, and the rest is yours.
+    /// The light of the sun by day and of the moon by night. The sky sets its direction, colour and energy, and the
+    /// rest is yours.
     #[func]
     fn get_light(&mut self) -> Gd<DirectionalLight3D> {
         // The editor keeps a node's children when it reloads this library.
-        let kept = self.light.clone().filter(Gd::is_instance_valid).or_else(|| self.base().try_get_node_as("_Light"));
+        let kept = self.light.as_ref().and_then(alive).or_else(|| self.base().try_get_node_as("_Light"));
         let light = kept.unwrap_or_else(|| {
             let mut light = DirectionalLight3D::new_alloc();
             light.set_name("_Light");
@@ -169,9 +175,8 @@ impl SurefootSky {
         let toward = toward.max(DVec3::new(-1.0, 0.02, -1.0));
         light.set_basis(Basis::looking_at_ex(vector3(-toward)).up(vector3(day.turn.z_axis)).done());
         light.set_color(color(tint / tint.max_element().max(1.0e-6)));
-        // The Compatibility renderer adds a light with shadows in sRGB, which makes it far brighter.
-        let gain =
-            if light.has_shadow() && RenderingServer::singleton().get_rendering_device().is_none() { 0.3 } else { 1.0 };
+        let is_compatibility = RenderingServer::singleton().get_rendering_device().is_none();
+        let gain = if is_compatibility && light.has_shadow() { COMPATIBILITY_GAIN } else { 1.0 };
         light.set_param(godot::classes::light_3d::Param::ENERGY, gain * tint.max_element());
     }
 

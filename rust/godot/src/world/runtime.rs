@@ -15,13 +15,14 @@ use crate::avatars::Wardrobe;
 use crate::convert::{affine, ancestor};
 use crate::devices::{Reading, Rebinding};
 use crate::game::Game;
-use crate::level::{Changes, Connection, Level, Poll, Update};
+use crate::level::{Changes, Level, Poll, Update};
 use crate::look::Presenter;
 use crate::maps::{Maps, Publishing};
 use crate::nodes::command::ConsoleCommand;
 use crate::nodes::preference::ConsolePreference;
 use crate::nodes::settings::WorldSettings;
 use crate::places::Places;
+use crate::signals::Connection;
 use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 use std::cell::{Cell, RefCell};
@@ -55,7 +56,7 @@ pub struct Runtime {
     rebinding: RefCell<Rebinding>,
     pub movers: RefCell<Movers>,
     pub(super) props: RefCell<Props>,
-    look: RefCell<Presenter>,
+    presenter: RefCell<Presenter>,
     pub waters: RefCell<Waters>,
     /// Hears that a frame is about to be drawn.
     drawing: RefCell<Option<Connection>>,
@@ -87,7 +88,7 @@ impl Runtime {
             scenery: Cell::new(None),
             props: RefCell::default(),
             waters: RefCell::default(),
-            look: RefCell::default(),
+            presenter: RefCell::default(),
             drawing: RefCell::default(),
             lan: RefCell::default(),
             visibility: Cell::default(),
@@ -111,6 +112,11 @@ impl Runtime {
     /// Of the world that `node` is in. In the editor, no world runs.
     pub fn above(node: &Node) -> Option<Rc<Self>> {
         ancestor::<SurefootWorld>(node).filter(|_| !crate::nodes::in_editor()).map(|world| world.bind().runtime.clone())
+    }
+
+    /// Likewise, for a node to keep.
+    pub fn weak_above(node: &Node) -> Weak<Self> {
+        Self::above(node).as_ref().map(Rc::downgrade).unwrap_or_default()
     }
 
     /// The node, while it is in the tree and ready.
@@ -147,7 +153,7 @@ impl Runtime {
     pub(super) fn exit_tree(&self) {
         debugger::detach(self);
         self.drawing.take();
-        self.look.take();
+        self.presenter.take();
         self.leave_legacy();
         self.save(true);
         self.exchange_versions();
@@ -375,16 +381,16 @@ impl Runtime {
         else {
             return;
         };
-        self.look.borrow_mut().follow(&session);
+        self.presenter.borrow_mut().follow(&session);
         drop(session);
-        self.look.borrow_mut().show(&viewport);
+        self.presenter.borrow_mut().show(&viewport);
     }
 
     fn present(&self, seconds: f64) {
         let Some(world) = self.world() else { return };
         let to_global = affine(world.get_global_transform());
         let (platforms, time) = (self.level.borrow().platforms(), self.session.borrow().drawn_time());
-        for (mut route, rest, place, collider) in platforms {
+        for (route, rest, place, collider) in platforms {
             let pose = match collider.and_then(|id| {
                 self.session.borrow().place_for(Viewer::Place(place)).collider(id).map(|it| it.motion.clone())
             }) {
