@@ -29,7 +29,7 @@ jobs:
       - run: rustup update stable --no-self-update
       - run: cargo xtask package
       - name: Check that this system simulates the same bits
-        run: cargo test --release -p surefoot-godot -p surefoot-tests --test determinism
+        run: cargo test --release --workspace --exclude surefoot-xtask --test determinism
       - name: Add Intel to the macOS library
         if: runner.os == 'macOS'
         run: |

@@ -23,6 +23,8 @@ var _link: Link
 var _search := LineEdit.new()
 var _only_changed := CheckBox.new()
 var _target := SCENE
+## The one that was last found, since a search of a large scene takes milliseconds.
+var _settings: WorldSettings
 ## Each running game's title, and each target's log as pairs of text and whether it is an error.
 var _titles: Dictionary[int, String] = {}
 var _logs: Dictionary[int, Array] = {}
@@ -124,12 +126,15 @@ func _show_diagnostics(all: Array) -> void:
 
 func _scene_settings() -> WorldSettings:
 	var root := EditorInterface.get_edited_scene_root()
-	var found: Array[Node] = []
-	if root:
-		found = root.find_children("*", "WorldSettings")
 	# A change to a node inside an instanced scene would not be saved.
-	found = found.filter(func(node: Node) -> bool: return node.owner == root or root.is_editable_instance(node.owner))
-	return found[0] if found else null
+	var is_saved := func(node: Node) -> bool:
+		return root.is_ancestor_of(node) and (node.owner == root or root.is_editable_instance(node.owner))
+	if root == null:
+		return null
+	if not is_instance_valid(_settings) or not is_saved.call(_settings):
+		var found := root.find_children("*", "WorldSettings").filter(is_saved)
+		_settings = found[0] if found else null
+	return _settings
 
 
 ## The game's own preference that a line names, if any.
@@ -160,8 +165,10 @@ func _complete(line: String) -> void:
 
 
 func _log(target: int, text: String, is_error: bool) -> void:
-	var lines: Array = _logs.get(target, [])
-	_logs[target] = lines.slice(-MAX_KEPT_LINES) + [[text, is_error]]
+	var lines: Array = _logs.get_or_add(target, [])
+	lines.append([text, is_error])
+	if lines.size() > MAX_KEPT_LINES:
+		lines.pop_front()
 	if target == _target:
 		console.print_line(text, is_error)
 
@@ -185,7 +192,7 @@ func _list_targets() -> void:
 func _choose(target: int) -> void:
 	_target = target
 	_list_targets()
-	console.output.clear()
+	console.clear()
 	for entry: Array in _logs.get(target, []):
 		console.print_line(entry[0], entry[1])
 	refresh()

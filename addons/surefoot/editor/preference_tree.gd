@@ -11,6 +11,7 @@ const PreferenceText := preload("res://addons/surefoot/ui/preference_text.gd")
 
 var items: Dictionary[String, TreeItem] = {}
 
+var _digest := 0
 var _text := ""
 var _only_changed := false
 
@@ -30,6 +31,10 @@ func _init() -> void:
 
 ## With [param is_live], they are a running game's, and a changed one can be kept in the scene.
 func show_preferences(preferences: Array, is_live: bool) -> void:
+	var digest := hash([preferences, is_live])
+	if digest == _digest:
+		return
+	_digest = digest
 	var names := preferences.map(func(preference: Dictionary) -> String: return preference.name)
 	if names != items.keys():
 		clear()

@@ -19,6 +19,8 @@ const MAX_SUGGESTION_ROWS := 7
 ## The colour of echoed lines, and of the help beside a suggestion.
 @export var dim_color := Color(0.66, 0.7, 0.76)
 
+## Each line of the log, and its colour.
+var _lines: Array[Array] = []
 var _history: Array[String] = []
 var _history_index := 0
 
@@ -64,16 +66,28 @@ func show_completions(line: String, found: Array) -> void:
 		suggestions.offset_top = -minf(height + frame, output.size.y)
 
 
+## Empties the log.
+func clear() -> void:
+	_lines.clear()
+	output.clear()
+
+
 func _append(text: String, color: Color) -> void:
 	if text.is_empty():
 		return
+	var shown := _lines.size()
 	for line: String in text.split("\n"):
-		output.push_color(color)
-		output.add_text(line)
+		_lines.append([line, color])
+	if _lines.size() > MAX_LOG_LINES:
+		# Removing one line takes the label as long as adding hundreds, so the older half goes at once.
+		_lines = _lines.slice(-(MAX_LOG_LINES >> 1))
+		output.clear()
+		shown = 0
+	for line: Array in _lines.slice(shown):
+		output.push_color(line[1])
+		output.add_text(line[0])
 		output.pop()
 		output.newline()
-	while output.get_paragraph_count() > MAX_LOG_LINES and output.remove_paragraph(0):
-		pass
 
 
 func _set_line(line: String) -> void:

@@ -1,8 +1,8 @@
 //! Tells Agones how a dedicated server is, through the REST interface of its sidecar.
 
+use crate::worker::Worker;
 use std::cell::RefCell;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 /// Agones sets it in the containers that it runs.
@@ -13,7 +13,7 @@ const TIMEOUT_SECONDS: u64 = 2;
 struct Reporter {
     beats: SyncSender<()>,
     next_beat: Instant,
-    thread: JoinHandle<()>,
+    _worker: Worker<()>,
 }
 
 thread_local! {
@@ -24,7 +24,7 @@ thread_local! {
 fn start() -> Option<Reporter> {
     let port = std::env::var(PORT_VARIABLE).ok()?.parse().ok()?;
     let (beats, heard) = sync_channel(1);
-    Some(Reporter { beats, next_beat: Instant::now(), thread: thread::spawn(move || report(port, heard)) })
+    Some(Reporter { beats, next_beat: Instant::now(), _worker: Worker::spawn(move || report(port, heard)) })
 }
 
 /// For each frame in which the server hosts. So one that hangs, or no longer listens, falls silent.
@@ -39,10 +39,7 @@ pub fn beat() {
 
 /// Waits until Agones has been told, or has not answered in time.
 pub fn shut_down() {
-    if let Some(Reporter { beats, thread, .. }) = REPORTER.take() {
-        drop(beats);
-        thread.join().ok();
-    }
+    REPORTER.take();
 }
 
 fn report(port: u16, beats: Receiver<()>) {

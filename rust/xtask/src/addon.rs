@@ -6,22 +6,30 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use duct::Expression;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::workspace::Workspace;
 use crate::{files, licences};
 
-/// Every release command names the same packages. Another set would resolve other features and rebuild the slow crates.
-pub const RELEASE: [&str; 5] = ["--release", "-p", "surefoot-godot", "-p", "surefoot-tests"];
+/// The Cargo profile that the extension is built in.
+pub fn profile() -> String {
+    std::env::var("SUREFOOT_PROFILE").unwrap_or_else(|_| "release".into())
+}
+
+/// Every command in that profile names the same packages. Others would resolve other features, and rebuild slow crates.
+pub fn cargo(workspace: &Workspace, command: &[&str]) -> Expression {
+    workspace.cargo(&[command, &["--profile", &profile(), "--workspace", "--exclude", "surefoot-xtask"]].concat())
+}
 
 pub fn build(workspace: &Workspace) -> Result<()> {
-    workspace.cargo(&[&["build"], &RELEASE[..]].concat()).run().context("the release build failed")?;
+    cargo(workspace, &["build"]).run().context("the extension's build failed")?;
     let library = format!("{DLL_PREFIX}surefoot{DLL_SUFFIX}");
     // A macOS export holds one library for both processors, which a release joins with lipo.
     let platform = if OS == "macos" { OS.into() } else { format!("{OS}-{ARCH}") };
     let folder = workspace.addon().join("bin").join(platform);
-    files::install(&workspace.target.join("release").join(&library), &folder.join(&library))
+    files::install(&workspace.target.join(profile()).join(&library), &folder.join(&library))
 }
 
 /// Zips the addon as it was last built, and returns the zip's path.

@@ -118,7 +118,7 @@ fn bench(workspace: &Workspace, filter: Option<String>) -> Result<()> {
     addon::build(workspace)?;
     let project = project::stage_tests(workspace)?;
     project::import(workspace, &godot, &project)?;
-    let program = workspace.target.join("release").join(format!("surefoot-bench{EXE_SUFFIX}"));
+    let program = workspace.target.join(addon::profile()).join(format!("surefoot-bench{EXE_SUFFIX}"));
     let peers = vec![("SUREFOOT_GODOT", Some((&godot.program).into())), ("SUREFOOT_PROJECT", Some(project.into()))];
     let display = VirtualDisplay::start()?;
     let launch = display.lend(&godot, Launch::new(&program).args(filter).env(peers))?.isolated(workspace, "bench")?;

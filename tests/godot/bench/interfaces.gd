@@ -8,7 +8,9 @@ const ROUNDS = 3
 func _measure():
 	var uses = load("res://bench/uses/%s.gd" % task.file)
 	var rows = []
-	for use in uses.USES.filter(func(use): return task.get("only", "") in use[0]):
+	if Engine.is_editor_hint():
+		await create_timer(5).timeout
+	for use in uses.USES.filter(func(use): return use[0].begins_with(task.get("only", ""))):
 		var row = {"title": use[1], "count": use[2], "times": []}
 		for count in [use[2], use[2] * 10]:
 			var samples = []

@@ -4,8 +4,8 @@ mod export;
 mod help;
 mod library;
 
-use crate::level::Connection;
 use crate::nodes::has_display;
+use crate::signals::Connection;
 use export::SurefootExportPlugin;
 use godot::classes::{EditorInterface, EditorPlugin, GDScript, IEditorPlugin};
 use godot::prelude::*;

@@ -7,7 +7,6 @@ mod source;
 mod surfaces;
 mod tripwire;
 
-pub use crate::signals::Connection;
 pub use changes::Changes;
 pub use shapes::convex_hull;
 

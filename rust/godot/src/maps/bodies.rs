@@ -8,7 +8,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use surefoot_sim::level::{Collider, Shape};
+use surefoot_sim::level::{Collider, Shape, ShapeId};
 use surefoot_sim::map::Part;
 
 /// Godot's physics engines are slow to add many shapes to one body.
@@ -19,8 +19,25 @@ pub struct Bodies {
     layers: u32,
     /// By layers: a body once for each shape that it has room for.
     vacancies: FxHashMap<u32, Vec<Gd<StaticBody3D>>>,
-    /// By part: each shape's body, and its owner there.
-    shapes: FxHashMap<u64, Vec<(Gd<StaticBody3D>, u32)>>,
+    /// By part.
+    shapes: FxHashMap<u64, Vec<Solid>>,
+}
+
+struct Solid {
+    body: Gd<StaticBody3D>,
+    owner: u32,
+    made_from: (ShapeId, DAffine3, u32),
+}
+
+fn solids(part: &Part) -> impl Iterator<Item = &Collider> + Clone {
+    // Godot's physics would need all of a terrain's triangles in memory.
+    let is_solid =
+        |it: &&Collider| it.water().is_none() && it.prop().is_none() && !matches!(it.shape.shape(), Shape::Terrain(_));
+    part.colliders.iter().filter(is_solid)
+}
+
+fn essence(collider: &Collider) -> (ShapeId, DAffine3, u32) {
+    (collider.shape.id(), collider.transform, collider.layers)
 }
 
 impl Bodies {
@@ -28,12 +45,14 @@ impl Bodies {
         Self { parent, layers, vacancies: FxHashMap::default(), shapes: FxHashMap::default() }
     }
 
-    pub fn add(&mut self, part: &Part) {
-        // Godot's physics would need all of a terrain's triangles in memory.
-        let is_solid = |it: &&Collider| {
-            it.water().is_none() && it.prop().is_none() && !matches!(it.shape.shape(), Shape::Terrain(_))
-        };
-        for collider in part.colliders.iter().filter(is_solid) {
+    /// A part that has only changed its material keeps its shapes, which are slow to replace.
+    pub fn put(&mut self, id: u64, part: Option<&Part>) {
+        let (old, new) = (self.shapes.get(&id).into_iter().flatten(), part.into_iter().flat_map(solids));
+        if old.map(|it| it.made_from).eq(new.clone().map(essence)) {
+            return;
+        }
+        self.remove(id);
+        for collider in new {
             let layers = if collider.layers == 0 { self.layers } else { collider.layers };
             let vacancies = self.vacancies.entry(layers).or_default();
             // A script may have freed a body that its ray cast found.
@@ -49,13 +68,13 @@ impl Bodies {
             let owner = body.create_shape_owner(&this);
             body.shape_owner_set_transform(owner, transform(placement));
             body.shape_owner_add_shape(owner, &shape);
-            self.shapes.entry(part.id).or_default().push((body, owner));
+            self.shapes.entry(id).or_default().push(Solid { body, owner, made_from: essence(collider) });
         }
     }
 
-    pub fn remove(&mut self, id: u64) {
+    fn remove(&mut self, id: u64) {
         let shapes = self.shapes.remove(&id).unwrap_or_default();
-        for (mut body, owner) in shapes.into_iter().filter(|(body, _)| body.is_instance_valid()) {
+        for Solid { mut body, owner, .. } in shapes.into_iter().filter(|it| it.body.is_instance_valid()) {
             body.remove_shape_owner(owner);
             self.vacancies.entry(body.get_collision_layer()).or_default().push(body);
         }

@@ -50,9 +50,15 @@ impl Drawing {
         Self { root, map_path, source, boxes, nodes: FxHashMap::default(), bodies, terrain: None, terrain_material }
     }
 
-    pub fn remove(&mut self, id: u64) {
+    /// Adds or replaces a part, or with `None` removes it.
+    pub fn put(&mut self, id: u64, part: Option<&Part>) {
+        self.bodies.iter_mut().for_each(|bodies| bodies.put(id, part));
+        self.erase(id);
+        part.into_iter().for_each(|part| self.draw(part));
+    }
+
+    fn erase(&mut self, id: u64) {
         self.boxes.iter_mut().for_each(|(boxes, _)| boxes.remove(id));
-        self.bodies.iter_mut().for_each(|bodies| bodies.remove(id));
         self.terrain.iter_mut().filter(|(own, _)| *own == id).for_each(|(_, view)| view.bind_mut().land = None);
         if let Some(mut node) = self.nodes.remove(&id).filter(Gd::is_instance_valid) {
             self.root.remove_child(&node);
@@ -60,8 +66,7 @@ impl Drawing {
         }
     }
 
-    pub fn add(&mut self, part: &Part) {
-        self.bodies.iter_mut().for_each(|bodies| bodies.add(part));
+    fn draw(&mut self, part: &Part) {
         let Some((boxes, material)) = &mut self.boxes else { return };
         let node = match (&part.form, &part.colliders[..]) {
             // A running world draws the water and the props itself.

@@ -1,9 +1,9 @@
 use super::{in_editor, needs_world};
 use crate::convert::ancestor;
 use crate::files::has_console;
-use crate::level::Connection;
 use crate::nodes::has_display;
 use crate::report::{self, Code};
+use crate::signals::Connection;
 use crate::world::{Runtime, SurefootWorld};
 use godot::classes::node::ProcessMode;
 use godot::classes::notify::NodeNotification;

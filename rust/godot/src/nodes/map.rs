@@ -342,7 +342,7 @@ impl SurefootMap {
 
     fn adopt(&mut self, path: String, (text, map): (String, Map)) {
         let mut drawing = self.new_drawing(path.clone());
-        map.parts().for_each(|part| drawing.add(part));
+        map.parts().for_each(|part| drawing.put(part.id, Some(part)));
         if in_editor() {
             drawing.preview(&map);
         }
@@ -375,8 +375,7 @@ impl SurefootMap {
         let mut whole = redraw.is_whole.then(|| self.new_drawing(path.clone()));
         let Some(drawing) = whole.as_mut().or(self.drawing.as_mut()) else { return };
         for (&id, part) in &redraw.parts {
-            drawing.remove(id);
-            part.iter().for_each(|part| drawing.add(part));
+            drawing.put(id, part.as_deref());
         }
         if let Some(whole) = whole {
             self.show(whole);

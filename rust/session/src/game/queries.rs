@@ -63,13 +63,40 @@ impl Sample for Arc<[Hitbox]> {
 pub(crate) struct Hitboxes(BTreeMap<EntityId, Trail<Arc<[Hitbox]>>>);
 
 impl Hitboxes {
-    fn at(&self, id: EntityId, time: f64) -> impl Iterator<Item = Hitbox> {
-        self.0.get(&id).and_then(|trail| trail.between(time)).into_iter().flat_map(|(from, to, share)| {
-            from.iter().zip(to.iter()).map(move |(from, to)| Hitbox {
-                volume: Volume { pose: from.volume.pose.lerp(&to.volume.pose, share), ..from.volume },
-                ..from.clone()
+    /// Posing one is slow, so `may_matter` first sees it in the samples on either side of `time`.
+    fn at(
+        &self,
+        id: EntityId,
+        time: f64,
+        may_matter: impl Fn(&Hitbox, &Volume) -> bool + Copy,
+    ) -> impl Iterator<Item = Hitbox> {
+        self.0.get(&id).and_then(|trail| trail.between(time)).into_iter().flat_map(move |(from, to, share)| {
+            from.iter().zip(to.iter()).filter(move |(from, to)| may_matter(from, &to.volume)).map(move |(from, to)| {
+                Hitbox {
+                    volume: Volume { pose: from.volume.pose.lerp(&to.volume.pose, share), ..from.volume },
+                    ..from.clone()
+                }
             })
         })
+    }
+}
+
+/// A sphere's way, and the layers that it meets.
+#[derive(Clone, Copy)]
+struct Probe {
+    sphere: Capsule,
+    motion: DVec3,
+    mask: u32,
+}
+
+impl Probe {
+    fn comes_within(&self, radius: f64, centre: DVec3) -> bool {
+        // Volumes are posed in f32, which rounds by 6 cm at the world's edge.
+        const MARGIN_METRES: f64 = 0.25;
+        let offset = centre - self.sphere.base;
+        let share = (offset.dot(self.motion) / self.motion.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+        let reach = radius + self.sphere.radius + MARGIN_METRES;
+        offset.distance_squared(self.motion * share) <= reach * reach
     }
 }
 
@@ -96,20 +123,31 @@ impl Session {
         }
     }
 
-    /// Calls `visit` with each entity and its volumes as `viewer`'s player sees them: a pawn's hull first, without a name.
-    fn visit_targets(&self, viewer: Viewer, mask: u32, mut visit: impl FnMut(EntityId, Option<&Arc<str>>, Volume)) {
+    /// Calls `visit` with each entity and those of its volumes that the probe may touch, as `viewer`'s player sees them: a
+    /// pawn's hull first, without a name.
+    fn visit_targets(&self, viewer: Viewer, probe: Probe, mut visit: impl FnMut(EntityId, Option<&Arc<str>>, Volume)) {
         let (place, viewer) = self.seat(viewer);
         let (hitboxes, time) = (&self.common().hitboxes, either!(self, role => role.view_time(viewer)));
-        let at = |id| hitboxes.at(id, time.unwrap_or(f64::INFINITY)).filter(move |it| it.layers & mask != 0);
+        let moment = time.unwrap_or(f64::INFINITY);
         either!(self, role => role.visit_pawns((place, viewer), time, |pawn, layers, seen| {
             let id = EntityId::of(pawn);
-            if layers & mask != 0 {
+            if layers & probe.mask != 0 && probe.comes_within(seen.height + seen.radius, seen.position) {
                 visit(id, None, Volume::of(&Capsule::standing_at(seen.position, seen.radius, seen.height)));
             }
-            at(id).for_each(|it| visit(id, Some(&it.name), mounted(&it, &seen)));
+            let may_matter = |it: &Hitbox, later: &Volume| {
+                let arm = it.volume.pose.position.length_squared().max(later.pose.position.length_squared()).sqrt();
+                let reach = f64::from(arm) + it.volume.reach();
+                let reach = if it.mount == Mount::Eyes { seen.eye_height + seen.scale * reach } else { reach };
+                it.layers & probe.mask != 0 && probe.comes_within(reach, seen.position)
+            };
+            hitboxes.at(id, moment, may_matter).for_each(|it| visit(id, Some(&it.name), mounted(&it, &seen)));
         }));
+        let may_matter = |it: &Hitbox, later: &Volume| {
+            let reach = f64::from(it.volume.pose.position.distance(later.pose.position)) + it.volume.reach();
+            it.layers & probe.mask != 0 && probe.comes_within(reach, later.pose.position.as_dvec3())
+        };
         for &id in hitboxes.0.keys().filter(|id| id.as_pawn().is_none() && self.place_of(**id) == Some(place)) {
-            at(id).for_each(|it| visit(id, Some(&it.name), it.volume));
+            hitboxes.at(id, moment, may_matter).for_each(|it| visit(id, Some(&it.name), it.volume));
         }
     }
 
@@ -155,7 +193,7 @@ impl Session {
         let reach = wall.map_or(f64::INFINITY, |wall| wall.fraction);
         // Each entity's nearest touch, and what it reports.
         let mut struck: Vec<(f64, Struck)> = Vec::new();
-        self.visit_targets(viewer, mask, |id, name, volume| {
+        self.visit_targets(viewer, Probe { sphere, motion: motion * reach.min(1.0), mask }, |id, name, volume| {
             let Some(hit) = volume.cast(sphere, motion).filter(|hit| hit.fraction < reach && !passed.contains(&id))
             else {
                 return;
@@ -180,7 +218,7 @@ impl Session {
     /// All that a sphere is partly inside: pawns, then other entities, then colliders.
     pub fn overlap(&self, sphere: Capsule, mask: u32, viewer: Viewer) -> Vec<Target> {
         let mut found = Vec::new();
-        self.visit_targets(viewer, mask, |id, _, volume| {
+        self.visit_targets(viewer, Probe { sphere, motion: DVec3::ZERO, mask }, |id, _, volume| {
             found.extend(volume.cast(sphere, DVec3::ZERO).map(|_| Target::Entity(id)))
         });
         found.dedup();

@@ -266,6 +266,15 @@ impl Sweep {
             self.record(time, normal, point + normal * target.thickness, false, target.source);
         }
     }
+
+    /// Whether the capsule's own box meets `bounds` in time. A long slanted path passes by most of what its bounds hold.
+    #[inline]
+    fn passes_through(&self, bounds: &Bounds) -> bool {
+        const MARGIN_METRES: f64 = 0.001;
+        let own = self.capsule.bounds().grown(DVec3::splat(MARGIN_METRES));
+        let (first, second) = ((bounds.min - own.max) / self.motion, (bounds.max - own.min) / self.motion);
+        first.min(second).max_element() <= first.max(second).min_element().min(self.time)
+    }
 }
 
 impl Query for Sweep {
@@ -287,7 +296,7 @@ impl Query for Sweep {
             return Some(0.0);
         }
         let closing = -offset.dot(self.motion) / distance;
-        (gap < closing * self.time).then(|| gap / closing)
+        (gap < closing * self.time && self.passes_through(bounds)).then(|| gap / closing)
     }
 
     fn triangle(&mut self, triangle: &Triangle) {

@@ -47,12 +47,17 @@ impl Volume {
         Self { solid, pose: Pose::of(&placed) }
     }
 
-    fn bounds(&self) -> Bounds {
-        let reach = match self.solid {
+    /// How far it reaches from its middle, in metres.
+    #[inline]
+    pub fn reach(&self) -> f64 {
+        f64::from(match self.solid {
             Solid::Box { half_size } => half_size.length(),
             Solid::Capsule { half_spine, radius } => half_spine + radius,
-        };
-        Bounds::from(self.pose.position.as_dvec3()).grown(DVec3::splat(reach.into()))
+        })
+    }
+
+    fn bounds(&self) -> Bounds {
+        Bounds::from(self.pose.position.as_dvec3()).grown(DVec3::splat(self.reach()))
     }
 
     /// Where a moving sphere first touches it. One that starts inside touches at once.

@@ -210,7 +210,7 @@ impl Entries {
         ];
         let mut entries = Self::default();
         for (section, raw) in Section::ALL.into_iter().zip(raws) {
-            let Some(raw) = raw.map(|raw| raw.trim().get_ron()) else { continue };
+            let Some(raw) = raw.map(syntax::trimmed) else { continue };
             let mut known = (0, Location::START);
             let mut locate = |part: &str| {
                 known = (offset(text, part), known.1.after(&text[known.0..offset(text, part)]));

@@ -23,7 +23,16 @@ pub(super) fn offset(text: &str, part: &str) -> usize {
 
 /// The one value in `text`, without the comments around it.
 pub(super) fn value(text: &str) -> SpannedResult<&str> {
-    options().from_str::<&RawValue>(text).map(|raw| raw.trim().get_ron())
+    options().from_str::<&RawValue>(text).map(trimmed)
+}
+
+/// Without the spaces and comments around it. ron parses it again to find those, so this first tries to do without.
+pub(super) fn trimmed(raw: &RawValue) -> &str {
+    let text = raw.get_ron().trim_ascii();
+    let is_bare = text.starts_with(['(', '[', '{'])
+        && text.ends_with([')', ']', '}'])
+        && text.rsplit('\n').next().is_some_and(|last_line| !last_line.contains("//"));
+    if is_bare { text } else { raw.trim().get_ron() }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,7 +105,7 @@ impl<'a> Group<'a> {
         let (open, mut items, mut ends_with_comma) = (&text[..at], Vec::new(), false);
         // A raw value reaches from the comma or colon before it to the comma or bracket after it.
         for (key, raw) in options().from_str::<Raws>(text).ok()?.0 {
-            let (value, end) = (raw.trim().get_ron(), offset(text, raw.get_ron()) + raw.get_ron().len());
+            let (value, end) = (trimmed(raw), offset(text, raw.get_ron()) + raw.get_ron().len());
             let (start, before) = (offset(text, value), text.get(at..offset(text, raw.get_ron()))?);
             let key_at = match brackets {
                 Brackets::List => start - at,

@@ -23,7 +23,7 @@ use crate::{addon, project};
 pub enum Stage {
     /// rustfmt, clippy and gdlint
     Lint,
-    /// The Rust tests, and the determinism test again in release
+    /// The Rust tests, and the determinism test again at another level of optimisation
     Rust,
     /// Godot's type check of the addon's and the demo's GDScript
     Types,

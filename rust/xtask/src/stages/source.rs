@@ -16,6 +16,7 @@ const STRICT_TYPES: &str = "[debug]
 gdscript/warnings/untyped_declaration=2
 gdscript/warnings/directory_rules={}
 ";
+const OUTSIDE_CORE: [&str; 4] = ["--exclude", "surefoot-godot", "--exclude", "surefoot-xtask"];
 const TYPE_CHECKER: &str = include_str!("check_types.gd");
 
 pub fn lint(workspace: &Workspace) -> Result<()> {
@@ -55,14 +56,18 @@ fn our_scripts(workspace: &Workspace) -> Result<Vec<PathBuf>> {
 
 pub fn rust_tests(workspace: &Workspace) -> Result<()> {
     // The extension has no tests of its own, and leaving it out saves a debug build of Godot's bindings.
-    let crates = ["test", "--workspace", "--exclude", "surefoot-godot", "--exclude", "surefoot-xtask"];
-    workspace.cargo(&crates).run().context("the Rust tests failed")?;
-    workspace.cargo(&["test", "--profile", "tool", "-p", "surefoot-xtask"]).run().context("xtask's tests failed")?;
+    let in_dev = |command: &[&str]| workspace.cargo(&[command, &["--workspace"], &OUTSIDE_CORE].concat());
+    // Optimisation must not change a single bit of the simulation, so this runs in the other profile too.
+    let determinism = ["test", "--test", "determinism"];
+    let (all, again) = match addon::profile().as_str() {
+        "release" => (in_dev(&["test"]), addon::cargo(workspace, &determinism)),
+        _ => (addon::cargo(workspace, &["test"]), in_dev(&determinism)),
+    };
     // Later stages need it anyway, and one build keeps both cores busier than two.
     addon::build(workspace)?;
-    // Optimisation must not change a single bit of the simulation.
-    let determinism = [&["test"], &addon::RELEASE[..], &["--test", "determinism"]].concat();
-    workspace.cargo(&determinism).run().context("the determinism test failed in release")?;
+    all.run().context("the Rust tests failed")?;
+    again.run().context("the determinism test failed in its second profile")?;
+    workspace.cargo(&["test", "--profile", "tool", "-p", "surefoot-xtask"]).run().context("xtask's tests failed")?;
     Ok(())
 }
 

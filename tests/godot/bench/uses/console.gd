@@ -1,12 +1,12 @@
 extends "res://bench/uses/use.gd"
 
 const USES = [
-	["set_value", "100 calls of set_value, with the game's preferences", 25],
-	["lines", "100 console lines, with the game's preferences", 25],
-	["declare", "Declare the game's preferences", 25],
-	["complete", "Complete a word, with the game's preferences", 25],
+	["set_value", "100 calls of set_value, with the game's preferences", 20],
+	["lines", "100 console lines, with the game's preferences", 20],
+	["declare", "Declare the game's preferences", 20],
+	["complete", "Complete a word, with the game's preferences", 20],
 	["config", "exec a file's lines", 500],
-	["panel", "Open the server panel, with the game's preferences", 25],
+	["panel", "Open the server panel, with the game's preferences", 20],
 	["logging", "Print lines in the console", 1000],
 ]
 

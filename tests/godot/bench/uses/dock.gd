@@ -15,7 +15,9 @@ func _dock(count = 0):
 	var path = "res://.godot/bench-%d.scn" % count
 	if not FileAccess.file_exists(path):
 		var nodes = range(count).map(func(_index): return Node3D.new())
-		ResourceSaver.save(scene(SurefootWorld.new(), nodes + [WorldSettings.new()]), path)
+		var world = SurefootWorld.new()
+		world.name = "World"
+		ResourceSaver.save(scene(world, nodes + [WorldSettings.new()]), path)
 	EditorInterface.open_scene_from_path(path)
 	var frame = EditorInterface.get_base_control().find_children("Surefoot", "EditorDock", true, false)[0]
 	frame.make_visible()

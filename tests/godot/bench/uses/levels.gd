@@ -74,8 +74,7 @@ func one_cell(count):
 	var cells = _grid(world, count)
 	world.step(1)
 	cells.set_cell_item(Vector3i(0, 1, 0), 0)
-	world.refresh_collision(cells)
-	return await time(world.step.bind(1))
+	return await time(world.refresh_collision.bind(cells))
 
 
 func idle_grid(count):
@@ -161,5 +160,7 @@ func travel(count):
 	place.source = write_town(count)
 	world.add_child(place)
 	await until(world.get_local_mover)
-	world.get_local_mover().travel("Town")
-	return await time(until.bind(func(): return world.get_local_place() == "Town"))
+	var go = func():
+		world.get_local_mover().travel("Town")
+		await until(func(): return world.get_local_place() == "Town")
+	return await time(go)

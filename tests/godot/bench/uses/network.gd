@@ -29,7 +29,9 @@ func same(count):
 
 func other(count):
 	var worlds = _pair()
+	worlds[0].auto_step = false
 	add_map(worlds[0], write_town(count))
+	worlds[0].auto_step = true
 	return await _join(worlds)
 
 
