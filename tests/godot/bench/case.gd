@@ -1,4 +1,3 @@
-@tool
 extends SceneTree
 ## A benchmark's Godot half. It reads the task that surefoot-bench wrote, and prints what _measure returns.
 

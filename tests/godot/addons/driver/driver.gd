@@ -10,6 +10,10 @@ var failed = 0
 func _enter_tree():
 	if "--drive-editor" in OS.get_cmdline_user_args():
 		_drive.call_deferred()
+	elif "--time-dock" in OS.get_cmdline_user_args():
+		await get_tree().create_timer(5).timeout
+		print("RESULT ", JSON.stringify(await load("res://bench/uses/timer.gd").measure(get_tree(), {"file": "dock"})))
+		get_tree().quit()
 
 
 func _until(what, condition):

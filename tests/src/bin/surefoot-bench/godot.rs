@@ -37,6 +37,12 @@ pub fn start(script: &str, label: &str, task: &Value) -> Result<Run> {
 }
 
 pub fn start_with(script: &str, label: &str, task: &Value, options: &[&str]) -> Result<Run> {
+    let script = format!("res://bench/{script}.gd");
+    launch(label, task, &[options, &["--fixed-fps", "60", "--script", &script, "--"]].concat())
+}
+
+/// The path of a file that holds `task` follows the arguments.
+pub fn launch(label: &str, task: &Value, arguments: &[&str]) -> Result<Run> {
     let variable =
         |name: &str| std::env::var_os(name).with_context(|| format!("{name} is not set; use `cargo xtask bench`"));
     let project = PathBuf::from(variable("SUREFOOT_PROJECT")?);
@@ -44,10 +50,9 @@ pub fn start_with(script: &str, label: &str, task: &Value, options: &[&str]) -> 
     std::fs::write(&input, task.to_string())?;
     let output = std::fs::File::create(&log)?;
     let child = Command::new(variable("SUREFOOT_GODOT")?)
-        .args(options)
-        .args(["--fixed-fps", "60", "--script", &format!("res://bench/{script}.gd"), "--path"])
+        .arg("--path")
         .arg(&project)
-        .arg("--")
+        .args(arguments)
         .arg(&input)
         .env("GODOT_EDITOR_CUSTOM_FEATURES", "jolt")
         .stdin(Stdio::null())

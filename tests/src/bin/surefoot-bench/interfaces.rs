@@ -6,10 +6,11 @@ use serde_json::json;
 
 pub fn run() -> Result<()> {
     println!("\n{:56}{:>7}{:>10}{:>12}{:>8}", "Through each interface", "usual", "ms", "10 times", "growth");
-    let editor = ["--editor", "--rendering-method", "gl_compatibility"];
+    let editor = ["--editor", "--rendering-method", "gl_compatibility", "--", "--time-dock"];
     for file in ["levels", "scripts", "console", "network", "dock"] {
-        let options = if file == "dock" { &editor[..] } else { &["--headless"] };
-        let rows = godot::start_with("interfaces", file, &json!({ "file": file }), options)?.result()?;
+        let task = json!({ "file": file });
+        let run = if file == "dock" { godot::launch(file, &task, &editor) } else { godot::start("interfaces", file, &task) };
+        let rows = run?.result()?;
         for row in rows.as_array().context("the result is no list")? {
             let (title, count) = (row["title"].as_str().unwrap_or_default(), number(row, "count")?);
             let [usual, large]: [f64; 2] = serde_json::from_value(row["times"].clone())?;
