@@ -113,7 +113,7 @@ fn exec_stops_loops_and_explosions() {
     files.extend([("7.cfg", "world.gravity"), ("a.cfg", "exec b"), ("b.cfg", "exec a.cfg\nworld.gravity 1")]);
     let session = &mut world(&files);
     assert!(refusal(session, "exec a").contains("a.cfg is running already"));
-    assert!(refusal(session, "exec 0").contains("too many statements"));
+    assert!(refusal(session, "exec 0").contains("past the limit of 20000 statements"));
     assert_eq!(run(session, "world.gravity"), "world.gravity = 1 m/s²");
 }
 
@@ -178,7 +178,7 @@ fn a_game_locks_and_hides_but_its_scripts_are_not_bound() {
 fn a_lock_holds_through_the_commands_that_reach_it_another_way() {
     let session = &mut world(&[]);
     session.set_policy(&Policy { locked: arguments("patch client.avatar players"), hidden: Vec::new() });
-    for line in ["within default patch spawns[0].yaw 3", "avatar robot", "reset players.1.gravity"] {
+    for line in ["within main patch spawns[0].yaw 3", "avatar robot", "reset players.1.gravity"] {
         assert!(refusal(session, line).contains("locked"), "{line}");
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 /// The newest version of the format that this release reads.
 pub const SAVED_VERSION: u32 = 1;
-/// The most that a caller should read of the file.
+/// The most bytes in the file.
 pub const MAX_SAVED_BYTES: usize = 4 << 20;
 
 /// A value as the file holds it.
@@ -47,6 +47,8 @@ pub enum SavedError {
     Newer(u32),
     #[error("it is damaged at {0}")]
     Damaged(String),
+    #[error("it is over the limit of {MAX_SAVED_BYTES} bytes")]
+    TooLarge,
 }
 
 type Entries = BTreeMap<String, Plain>;
@@ -68,6 +70,9 @@ impl Saved {
         #[serde(rename = "Saved")]
         struct Header {
             version: u32,
+        }
+        if bytes.len() > MAX_SAVED_BYTES {
+            return Err(SavedError::TooLarge);
         }
         let (text, damaged) =
             (decode_text(bytes), |error: ron::error::SpannedError| SavedError::Damaged(error.to_string()));

@@ -56,6 +56,10 @@ pub const MAX_ENTITIES: usize = surefoot_wire::MAX_ROWS;
 pub const MAX_VALUES: usize = 256;
 /// One shared variable, or an effect's data, in bytes.
 pub const MAX_VALUE_BYTES: usize = 16 << 10;
+/// Arrays and dictionaries inside each other in one value.
+pub const MAX_VALUE_DEPTH: usize = 16;
+/// Entities above one that is being attached.
+pub const MAX_ANCHOR_DEPTH: usize = 32;
 /// Live entities that one pawn has spawned in its ticks.
 pub const MAX_PREDICTED_SPAWNS: usize = 256;
 /// A pawn's variables with those of its spawns, in bytes.

@@ -50,6 +50,14 @@ impl Launch {
         self
     }
 
+    /// Has another program start this one.
+    pub fn under(mut self, program: &str, option: String) -> Result<Self> {
+        let outer = which::which(program).with_context(|| format!("cannot find {program}"))?;
+        let inner = std::mem::replace(&mut self.program, outer);
+        self.arguments.splice(..0, [option.into(), inner.into()]);
+        Ok(self)
+    }
+
     pub fn dir(self, folder: &Path) -> Self {
         Self { folder: folder.into(), ..self }
     }

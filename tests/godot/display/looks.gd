@@ -64,6 +64,13 @@ func _picture(line = "", shown = world):
 	return shown.get_viewport().get_texture().get_image()
 
 
+## Godot draws a new material with a general shader at first, which Mobile gets too dark on some software GPUs.
+func _settled_picture(line = ""):
+	await _picture(line)
+	await frames(4)
+	return await _picture()
+
+
 ## From 0 to 1, in sRGB.
 func _shade(picture, x, y):
 	var color = picture.get_pixel(x, y)
@@ -187,7 +194,7 @@ func test_lighting_changes_standard_materials_and_maps_and_changes_back():
 	world.add_child(map)
 	world.add_child(light)
 	var shades = func(line):
-		var picture = await _picture(line)
+		var picture = await _settled_picture(line)
 		return Vector2(_shade(picture, 100, 110), _shade(picture, 156, 110))
 	var plain = await shades.call("")
 	var wrapped = await shades.call("world.lighting.halfLambert 1")
@@ -219,9 +226,8 @@ func test_half_lambert_reaches_grids_and_multimeshes():
 	light.position = Vector3(1.28, -3, 0.5)
 	for node in [grid, many, light]:
 		world.add_child(node)
-	await frames(2)
-	var plain = await _picture()
-	var wrapped = await _picture("world.lighting.halfLambert 1")
+	var plain = await _settled_picture()
+	var wrapped = await _settled_picture("world.lighting.halfLambert 1")
 	var back = await _picture("look neutral")
 	for x in [100, 156]:
 		check(_shade(wrapped, x, 110) > _shade(plain, x, 110) + 0.04 and _shade(plain, x, 110) > 0)

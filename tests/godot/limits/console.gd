@@ -46,6 +46,23 @@ func test_depth_of_exec():
 	holds(world.execute("world.gravity").text, "= 9 ")
 
 
+func test_text_that_a_line_reads_and_prints():
+	var world = _saving_world()
+	write(USER + "cfg/wordy.cfg", ("//".rpad(1023) + "\n").repeat(1024))
+	write(USER + "cfg/reads.cfg", "exec wordy\n".repeat(9000))
+	write(USER + "cfg/prints.cfg", "find e\n".repeat(19000))
+	for file in ["reads", "prints"]:
+		refused(world.execute("exec " + file), "past the limit of 20000 statements")
+	still_works(world)
+
+
+func test_bytes_of_saved_preferences():
+	var path = write(USER + "preferences.ron", "(version: 1)".rpad((4 << 20) + 1))
+	expect_log("it is over the limit of 4194304 bytes")
+	still_works(_saving_world())
+	check(FileAccess.get_file_as_bytes(path).size() < 4 << 20)
+
+
 func test_preferences_in_a_world():
 	var world = make_world()
 	expect_log("the world has its limit of 400 preferences")

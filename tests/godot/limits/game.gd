@@ -50,6 +50,24 @@ func test_bytes_in_an_effects_data():
 	still_works(world)
 
 
+func test_depth_and_breadth_of_a_value():
+	var holder = scene(actor("var held = []"))
+	var world = _world_with([holder])
+	var nest = func(depth, breadth):
+		return range(depth - 1).reduce(func(inner, _level): return range(breadth).map(func(_it): return inner), [])
+	world.spawn(holder).held = nest.call(16, 1)
+	world.step(2)
+	equal(world.get_diagnostics(), [])
+	for value in [nest.call(17, 1), nest.call(15, 100)]:
+		world.free()
+		world = _world_with([holder])
+		expect_log("or is nested more than 16 deep")
+		var entity = world.spawn(holder)
+		entity.held = value
+		still_works(world)
+		check(is_same(entity.held, value))
+
+
 func test_live_spawns_of_a_mover():
 	var shell = scene(Node3D.new())
 	var world = _world_with([shell])
@@ -69,7 +87,7 @@ func test_depth_of_attachments():
 	var chain = range(34).map(func(_number): return world.spawn(link))
 	for depth in range(1, 33):
 		equal(world.attach(chain[depth], chain[depth - 1]), OK)
-	expect_log("too deeply")
+	expect_log("below more than 32 others")
 	equal(world.attach(chain[33], chain[32]), FAILED)
 	still_works(world)
 
@@ -94,7 +112,7 @@ func test_distances_speeds_and_sizes():
 	for call in ["teleport", "apply_impulse"]:
 		expect_log("it takes finite numbers up to 1000000")
 		equal(mover.call(call, Vector3(1000001, 0, 0)), ERR_INVALID_PARAMETER)
-	expect_log("is outside the world")
+	expect_log("more than 1000000 m from the origin")
 	equal(world.spawn(crate, at(1000001)), null)
 	expect_log("a radius from 0 to 1000000")
 	equal(world.overlap_sphere(Vector3.ZERO, 1000001), [])

@@ -32,7 +32,7 @@ func test_bytes_in_a_map():
 
 
 func test_depth_of_a_map():
-	_check_refusal("brushes: " + "[".repeat(100000) + "]".repeat(100000), "recursion limit")
+	_check_refusal("brushes: " + "[".repeat(100000) + "]".repeat(100000), "nested past the limit of about 64 deep")
 
 
 func test_size_of_a_number():
@@ -67,8 +67,63 @@ func test_props_in_a_place():
 
 
 func test_bytes_in_a_model():
-	write(folder + "long.glb", "glTF", (1 << 30) + 1)
-	_check_refusal('models: [(path: "long.glb")]', "long.glb is over the limit of 1073741824 bytes")
+	write(folder + "long.glb", "glTF", (512 << 20) + 1)
+	_check_refusal('models: [(path: "long.glb")]', "long.glb is over the limit of 536870912 bytes")
+
+
+func test_bytes_in_a_models_buffers():
+	var model = triangle_model()
+	write(folder + "long.bin", "", 200 << 20)
+	model.buffers += range(100).map(func(_it): return {"uri": "long.bin", "byteLength": 200 << 20})
+	write(folder + "greedy.gltf", JSON.stringify(model))
+	_check_refusal('models: [(path: "greedy.gltf")]', "over the limit of 536870912 bytes in its buffers")
+
+
+func test_triangles_in_a_model():
+	var model = triangle_model()
+	model.accessors[0].count = 3000003
+	model.meshes = range(9).map(func(_it): return model.meshes[0])
+	model.nodes = range(9).map(func(it): return {"mesh": it})
+	model.scenes[0].nodes = range(9)
+	write(folder + "dense.gltf", JSON.stringify(model))
+	_check_refusal('models: [(path: "dense.gltf")]', "over the limit of 9000000 triangles")
+
+
+func test_meshes_that_models_place():
+	var model = triangle_model()
+	model.nodes = range(100001).map(func(it): return {"mesh": 0, "translation": [it % 300, 500, it / 300]})
+	model.scenes[0].nodes = range(100001)
+	write(folder + "forest.gltf", JSON.stringify(model))
+	var entries = '(path: "forest.gltf"),'.repeat(2)
+	_check_refusal("models: [%s]" % entries, "over the limit of 200000 meshes that a map's models place")
+
+
+func test_copies_of_a_model_share_its_triangles():
+	var model = triangle_model()
+	var corners = PackedVector3Array()
+	for it in 60000:
+		corners.append(Vector3(it / 3 % 200 + int(it % 3 == 1), 0, it / 600 + int(it % 3 == 2)))
+	write(folder + "triangle.bin", corners.to_byte_array())
+	model.accessors[0].count = 60000
+	model.bufferViews[0].byteLength = 720000
+	model.buffers[0].byteLength = 720000
+	write(folder + "field.gltf", JSON.stringify(model))
+	var world = make_world()
+	var entries = range(1, 2001).map(
+		func(it): return '(path: "field.gltf", position: (0, -%d, 0), rotation: (0, %d, 0))' % [it + 9, it]
+	)
+	equal(_load(world, "models: [%s]" % ",".join(entries)).get_error(), "")
+	still_works(world)
+
+
+func test_entries_in_a_map():
+	_check_refusal("spawns: [%s]" % "(position: (0, 0, 0)),".repeat(200001), "over the limit of 200000 entries")
+
+
+func test_ground_under_sculpts():
+	var terrain = "terrain: (position: (0, -50, 0), size: (16384, 16384), height: 1, cell: 1), sculpts: [%s]"
+	var sculpts = "(at: (0, 0), radius: 20000, raise: 0.001),".repeat(16384)
+	_check_refusal(terrain % sculpts, "over the limit of 1000000 sculpts, counted for each square")
 
 
 func test_materials_on_a_mesh():
@@ -111,7 +166,7 @@ func test_depth_of_a_patch():
 	var map = _load(world, 'brushes: [(name: "wall", position: (0, 0, 0), size: (1, 1, 1))]')
 	var endless = []
 	endless.append(endless)
-	refused(map.patch({"brushes.wall.size": endless}), "nested too deeply")
+	refused(map.patch({"brushes.wall.size": endless}), "nested past the limit of 8 deep")
 	endless.clear()
-	refused(map.patch({"brushes.wall.a.b.c.d.e": 1}), "no field is that deep")
+	refused(map.patch({"brushes.wall.a.b.c.d.e": 1}), "at most 4 fields below its entry")
 	near(landing_height(world), 0.5)

@@ -53,7 +53,7 @@ fn an_error_names_line_column_and_cause() {
         ("(10.0, 2.0, 10.0)", "(10.0, -2.0, 10.0)", 5, 9, "above zero"),
         ("(10.0, 2.0, 10.0)", "(10.0, NaN, 10.0)", 5, 51, "not a number"),
         ("(10.0, 2.0, 10.0)", "(10.0, 2.0)", 5, 54, "length 3"),
-        ("material: \"ice\"", "material: \"icee\"", 5, 9, "did you mean \"ice\"?"),
+        ("material: \"ice\"", "material: \"icee\"", 5, 9, "did you mean ice?"),
         ("grip: 0.25", "grip: -1", 3, 24, "grip"),
         ("(0.5, 1.0, 1.0)", "(128, 255, 255)", 3, 24, "from 0 to 1"),
         ("spawns:", "models: [(path: \"gone.glb\")], spawns:", 7, 14, "gone.glb: missing"),

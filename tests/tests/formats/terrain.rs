@@ -143,7 +143,7 @@ fn a_patch_that_would_break_the_terrain_is_refused_by_field() {
             "decorations.a.density: it must be from 0 to 7073",
         ),
         ("decorations.a", "(shape: Sphere(radius: 0), density: 1)", "decorations.a.shape: its size is zero"),
-        ("decorations.a", "(shape: Sphere(radius: 1), density: 1, material: rok)", "did you mean \"rock\""),
+        ("decorations.a", "(shape: Sphere(radius: 1), density: 1, material: rok)", "did you mean rock?"),
         ("sculpts.a", "(at: (0, 0), radius: 3)", "sculpts.a: a sculpt needs a raise or a level"),
         ("terrain.cell", "0.2", "terrain: it is over the limit of 16384 cells along a side"),
         ("terrain.octaves", "40", "terrain.octaves: it must be from 1 to 12"),

@@ -28,6 +28,7 @@ impl IEditorPlugin for SurefootEditorPlugin {
         let export = self.export.insert(SurefootExportPlugin::new_gd()).clone();
         self.base_mut().add_export_plugin(&export);
         if has_display() {
+            help::mend_first_start();
             self.inspecting = EditorInterface::singleton()
                 .get_inspector()
                 .map(|inspector| Connection::new(&inspector, "edited_object_changed", |_| help::complete()));

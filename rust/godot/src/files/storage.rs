@@ -28,7 +28,7 @@ pub struct Storage {
 
 fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
-    match File::open(path).and_then(|file| file.take(MAX_SAVED_BYTES as u64).read_to_end(&mut bytes)) {
+    match File::open(path).and_then(|file| file.take(MAX_SAVED_BYTES as u64 + 1).read_to_end(&mut bytes)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         result => result.map(|_| Some(bytes)),
     }

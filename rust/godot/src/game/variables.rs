@@ -4,7 +4,9 @@ use godot::global::{bytes_to_var, var_to_bytes};
 use godot::meta::inspect::ElementType;
 use godot::prelude::*;
 use std::cell::RefCell;
+use std::sync::LazyLock;
 use surefoot_session::game::Value;
+use surefoot_session::limits::{MAX_GAME_STATE_BYTES, MAX_VALUE_DEPTH};
 
 pub struct Variable {
     node: Gd<Node>,
@@ -18,31 +20,47 @@ pub fn is_local(kind: VariantType) -> bool {
     [VariantType::OBJECT, VariantType::CALLABLE, VariantType::SIGNAL, VariantType::RID].contains(&kind)
 }
 
-fn holds_local(value: &Variant, depth: u8) -> bool {
-    /// Deeper than this it is taken to hold itself.
-    const MAX_DEPTH: u8 = 16;
-    let within = |item: Variant| holds_local(&item, depth + 1);
+enum Unsendable {
+    Local,
+    /// It may hold itself.
+    TooLarge,
+}
+
+/// Stands for a value that is too large to encode. The core refuses it for its size, and says so.
+static TOO_LARGE: LazyLock<Value> = LazyLock::new(|| vec![0; MAX_GAME_STATE_BYTES + 1].into());
+
+fn check(value: &Variant, depth: usize, items_left: &mut usize) -> Result<(), Unsendable> {
+    let mut within = |item: Variant| {
+        *items_left = items_left.checked_sub(1).ok_or(Unsendable::TooLarge)?;
+        check(&item, depth + 1, items_left)
+    };
     match value.get_type() {
-        VariantType::ARRAY | VariantType::DICTIONARY if depth == MAX_DEPTH => true,
-        VariantType::ARRAY => value.try_to::<AnyArray>().is_ok_and(|array| match array.element_type() {
-            ElementType::Class(_) | ElementType::ScriptClass(_) => true,
-            _ => array.iter_shared().any(within),
+        VariantType::ARRAY | VariantType::DICTIONARY if depth == MAX_VALUE_DEPTH => Err(Unsendable::TooLarge),
+        VariantType::ARRAY => value.try_to::<AnyArray>().map_or(Ok(()), |array| match array.element_type() {
+            ElementType::Class(_) | ElementType::ScriptClass(_) => Err(Unsendable::Local),
+            _ => array.iter_shared().try_for_each(within),
         }),
         VariantType::DICTIONARY => value
             .try_to::<AnyDictionary>()
-            .is_ok_and(|all| all.iter_shared().any(|(key, item)| within(key) || within(item))),
-        kind => is_local(kind),
+            .map_or(Ok(()), |all| all.iter_shared().flat_map(<[_; 2]>::from).try_for_each(&mut within)),
+        kind if is_local(kind) => Err(Unsendable::Local),
+        _ => Ok(()),
     }
 }
 
 /// Empty for a value that stays on this machine.
 pub fn encode(value: &Variant) -> Value {
-    if holds_local(value, 0) { Value::default() } else { var_to_bytes(value).as_slice().into() }
+    const LEAST_BYTES_PER_ITEM: usize = 4;
+    match check(value, 0, &mut (MAX_GAME_STATE_BYTES / LEAST_BYTES_PER_ITEM)) {
+        Ok(()) => var_to_bytes(value).as_slice().into(),
+        Err(Unsendable::Local) => Value::default(),
+        Err(Unsendable::TooLarge) => TOO_LARGE.clone(),
+    }
 }
 
 /// It never makes an object.
 pub fn decode(value: &Value) -> Option<Variant> {
-    (!value.is_empty()).then(|| bytes_to_var(&PackedByteArray::from(&value[..])))
+    (!value.is_empty() && *value != *TOO_LARGE).then(|| bytes_to_var(&PackedByteArray::from(&value[..])))
 }
 
 impl Variable {

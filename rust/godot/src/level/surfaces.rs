@@ -3,6 +3,7 @@
 use super::changes::{Changes, Watch};
 use super::shapes::corners;
 use crate::nodes::surface::{SurefootMaterial, SurefootSurface};
+use crate::report::{self, Code};
 use glam::DAffine3;
 use godot::classes::mesh::PrimitiveType;
 use godot::classes::{ArrayMesh, Material, Mesh, MeshInstance3D};
@@ -37,6 +38,10 @@ impl Palette {
             Surface { grip: own.grip.or(friction), ..own }.turned(placement)
         };
         let first = surface(found.as_ref().and_then(|found| found.material.clone()));
+        if let Some(found) = found.as_ref().filter(|found| found.by_name.0.len() >= MAX_SURFACES) {
+            let fault = format!("has more than {} names in by_name, and the rest are ignored", MAX_SURFACES - 1);
+            report::on_node(&found.base(), Code::NodeIdle, fault);
+        }
         let named = found.iter().flat_map(|found| found.by_name.0.iter_shared()).take(MAX_SURFACES - 1);
         let (names, surfaces) = [(String::new(), first)]
             .into_iter()

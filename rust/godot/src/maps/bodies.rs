@@ -21,12 +21,18 @@ pub struct Bodies {
     vacancies: FxHashMap<u32, Vec<Gd<StaticBody3D>>>,
     /// By part.
     shapes: FxHashMap<u64, Vec<Solid>>,
+    /// The shapes of meshes, which every copy of a model at the same scale shares.
+    meshes: FxHashMap<MeshKey, Gd<Shape3D>>,
 }
+
+/// A shape, and its scale and shear in millionths.
+type MeshKey = (ShapeId, [i64; 9]);
 
 struct Solid {
     body: Gd<StaticBody3D>,
     owner: u32,
     made_from: (ShapeId, DAffine3, u32),
+    mesh: Option<MeshKey>,
 }
 
 fn solids(part: &Part) -> impl Iterator<Item = &Collider> + Clone {
@@ -42,7 +48,13 @@ fn essence(collider: &Collider) -> (ShapeId, DAffine3, u32) {
 
 impl Bodies {
     pub fn new(parent: Gd<Node3D>, layers: u32) -> Self {
-        Self { parent, layers, vacancies: FxHashMap::default(), shapes: FxHashMap::default() }
+        Self {
+            parent,
+            layers,
+            vacancies: FxHashMap::default(),
+            shapes: FxHashMap::default(),
+            meshes: FxHashMap::default(),
+        }
     }
 
     /// A part that has only changed its material keeps its shapes, which are slow to replace.
@@ -64,18 +76,36 @@ impl Bodies {
                 vacancies.resize(SHAPES_PER_BODY - 1, body.clone());
                 body
             });
-            let ((shape, placement), this) = (godot_shape(collider), body.clone());
+            let ((shape, placement, mesh), this) = (self.shape(collider), body.clone());
             let owner = body.create_shape_owner(&this);
             body.shape_owner_set_transform(owner, transform(placement));
             body.shape_owner_add_shape(owner, &shape);
-            self.shapes.entry(id).or_default().push(Solid { body, owner, made_from: essence(collider) });
+            self.shapes.entry(id).or_default().push(Solid { body, owner, made_from: essence(collider), mesh });
         }
+    }
+
+    fn shape(&mut self, collider: &Collider) -> (Gd<Shape3D>, DAffine3, Option<MeshKey>) {
+        if !matches!(collider.shape.shape(), Shape::Mesh { .. }) {
+            let (shape, placement) = godot_shape(collider);
+            return (shape, placement, None);
+        }
+        let DAffine3 { matrix3, translation } = collider.transform;
+        let (x, z) = (matrix3.x_axis.normalize(), matrix3.x_axis.cross(matrix3.y_axis).normalize());
+        let turn = DMat3::from_cols(x, z.cross(x), z);
+        let rest = turn.transpose() * matrix3;
+        let key = (collider.shape.id(), rest.to_cols_array().map(|it| (it * 1.0e6).round() as i64));
+        let unturned = || godot_shape(&Collider { transform: DAffine3::from_mat3(rest), ..collider.clone() }).0;
+        let shape = self.meshes.entry(key).or_insert_with(unturned).clone();
+        (shape, DAffine3::from_mat3_translation(turn, translation), Some(key))
     }
 
     fn remove(&mut self, id: u64) {
         let shapes = self.shapes.remove(&id).unwrap_or_default();
-        for Solid { mut body, owner, .. } in shapes.into_iter().filter(|it| it.body.is_instance_valid()) {
+        for Solid { mut body, owner, mesh, .. } in shapes.into_iter().filter(|it| it.body.is_instance_valid()) {
             body.remove_shape_owner(owner);
+            if let Some(key) = mesh.filter(|key| self.meshes.get(key).is_some_and(|it| it.get_reference_count() == 1)) {
+                self.meshes.remove(&key);
+            }
             self.vacancies.entry(body.get_collision_layer()).or_default().push(body);
         }
     }

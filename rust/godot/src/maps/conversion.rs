@@ -138,6 +138,7 @@ pub fn to_scene(map: &Map, path: &str) -> Gd<Node3D> {
         node.set_name(if name.is_empty() { kind } else { name });
         root.add_child_ex(&node).force_readable_name(true).done();
     };
+    let mut models = super::models::Models::default();
     for (number, part) in (1..).zip(map.parts()) {
         match &part.form {
             Form::Brush { color, .. } => {
@@ -145,11 +146,11 @@ pub fn to_scene(map: &Map, path: &str) -> Gd<Node3D> {
                 add(node, &part.name, &format!("Brush{number}"));
             }
             Form::Terrain(_) => {
-                report::about(path, Code::MapEntrySkipped, format!("a scene cannot hold the terrain of {path}"))
+                report::about(path, Code::TerrainUnconverted, format!("a scene cannot hold the terrain of {path}"))
             }
             Form::Model { path: file, transform, waters } => {
                 let mut holder = Node3D::new_alloc();
-                meshes::model(&resolve(path, file), transform, waters).inspect(|drawn| holder.add_child(drawn));
+                models.place(&resolve(path, file), transform, waters).inspect(|drawn| holder.add_child(drawn));
                 let solids = part.colliders.iter().flat_map(Collider::split_by_surface);
                 solids
                     .for_each(|collider| holder.add_child_ex(&body(&collider, None)).force_readable_name(true).done());

@@ -3,6 +3,7 @@
 use super::bodies::Bodies;
 use super::boxes::Boxes;
 use super::meshes;
+use super::models::Models;
 use crate::convert::{spawn_transform, transform};
 use crate::files::{MapSource, resolve};
 use crate::level::IGNORE_GROUP;
@@ -50,11 +51,14 @@ impl Drawing {
         Self { root, map_path, source, boxes, nodes: FxHashMap::default(), bodies, terrain: None, terrain_material }
     }
 
-    /// Adds or replaces a part, or with `None` removes it.
-    pub fn put(&mut self, id: u64, part: Option<&Part>) {
-        self.bodies.iter_mut().for_each(|bodies| bodies.put(id, part));
-        self.erase(id);
-        part.into_iter().for_each(|part| self.draw(part));
+    /// Adds or replaces each part, or with `None` removes it.
+    pub fn put<'a>(&mut self, parts: impl Iterator<Item = (u64, Option<&'a Part>)>) {
+        let mut models = Models::default();
+        for (id, part) in parts {
+            self.bodies.iter_mut().for_each(|bodies| bodies.put(id, part));
+            self.erase(id);
+            part.into_iter().for_each(|part| self.draw(part, &mut models));
+        }
     }
 
     fn erase(&mut self, id: u64) {
@@ -66,7 +70,7 @@ impl Drawing {
         }
     }
 
-    fn draw(&mut self, part: &Part) {
+    fn draw(&mut self, part: &Part, models: &mut Models) {
         let Some((boxes, material)) = &mut self.boxes else { return };
         let node = match (&part.form, &part.colliders[..]) {
             // A running world draws the water and the props itself.
@@ -85,12 +89,14 @@ impl Drawing {
                 }
             }
             (Form::Brush { .. }, _) => None,
-            (Form::Model { path, transform, waters }, _) => self.model(path, transform, waters),
+            (Form::Model { path, transform, waters }, _) => self.model(path, transform, waters, models),
             (Form::Terrain(land), _) => {
                 let known = self.terrain.take().map(|(_, view)| view);
                 let is_new = known.is_none();
                 let mut view = known.unwrap_or_else(|| SurefootTerrainView::new(self.terrain_material.clone()));
-                view.bind_mut().figures.follow(land, |path| self.model(path, &DAffine3::IDENTITY, &[]));
+                view.bind_mut()
+                    .figures
+                    .follow(land, |path| self.model(path, &DAffine3::IDENTITY, &[], &mut Models::default()));
                 view.bind_mut().land = Some(land.clone());
                 is_new.then(|| self.root.add_child(&view));
                 return self.terrain = Some((part.id, view));
@@ -102,9 +108,9 @@ impl Drawing {
         }
     }
 
-    fn model(&self, name: &str, placement: &DAffine3, waters: &[String]) -> Option<Gd<Node3D>> {
+    fn model(&self, name: &str, placement: &DAffine3, waters: &[String], models: &mut Models) -> Option<Gd<Node3D>> {
         let path = resolve(&self.map_path, name);
-        let node = self.source.locate(&path).ok().and_then(|file| meshes::model(&file, placement, waters));
+        let node = self.source.locate(&path).ok().and_then(|file| models.place(&file, placement, waters));
         if node.is_none() {
             let cause = format!("the model {path} of {} cannot be drawn", self.map_path);
             report::list_for(Some(&self.root)).report(Code::ModelUndrawn, &path, cause);

@@ -1,11 +1,8 @@
-//! The nodes for a map's models, and for its brushes that are no boxes.
+//! The meshes of a map's brushes that are no boxes.
 
-use crate::convert::{transform, vector3};
-use glam::DAffine3;
-use godot::classes::base_material_3d::Transparency;
+use crate::convert::vector3;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, GltfDocument, GltfState, Material, MeshInstance3D, StandardMaterial3D, gltf_state};
-use godot::global::Error;
+use godot::classes::{ArrayMesh, Material, MeshInstance3D};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 use surefoot_sim::level::Collider;
@@ -47,29 +44,4 @@ pub fn shaped(collider: &Collider, color: Color, material: &Gd<Material>) -> Opt
     node.set_material_override(material);
     node.set_position(vector3(collider.transform.translation));
     Some(node.upcast())
-}
-
-/// Its triangles of the materials in `waters` are hidden.
-pub fn model(file: &str, placement: &DAffine3, waters: &[String]) -> Option<Gd<Node3D>> {
-    let (mut document, mut state) = (GltfDocument::new_gd(), GltfState::new_gd());
-    // In the editor, the loader would otherwise write the model's images into the project.
-    state.set_handle_binary_image_mode(gltf_state::HandleBinaryImageMode::EMBED_AS_UNCOMPRESSED);
-    let scene = (document.append_from_file(file, &state) == Error::OK).then(|| document.generate_scene(&state))??;
-    for mut drawn in
-        crate::level::descendants(scene.clone(), false).filter_map(|it| it.try_cast::<MeshInstance3D>().ok())
-    {
-        for part in 0..drawn.get_surface_override_material_count() {
-            if drawn.get_active_material(part).is_some_and(|material| waters.contains(&material.get_name().to_string()))
-            {
-                let mut invisible = StandardMaterial3D::new_gd();
-                invisible.set_transparency(Transparency::ALPHA_SCISSOR);
-                invisible.set_albedo(Color::TRANSPARENT_BLACK);
-                drawn.set_surface_override_material(part, &invisible);
-            }
-        }
-    }
-    let mut holder = Node3D::new_alloc();
-    holder.set_transform(transform(*placement));
-    holder.add_child(&scene);
-    Some(holder)
 }

@@ -5,6 +5,7 @@ mod boxes;
 pub mod conversion;
 mod drawing;
 pub mod meshes;
+mod models;
 mod publishing;
 mod values;
 

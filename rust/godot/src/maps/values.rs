@@ -8,7 +8,7 @@ const MAX_DEPTH: usize = 8;
 fn ron(value: &Variant, depth: usize) -> Result<String, String> {
     let tuple = |numbers: [f32; 3]| format!("({}, {}, {})", numbers[0], numbers[1], numbers[2]);
     Ok(match value.get_type() {
-        _ if depth > MAX_DEPTH => return Err("its value is nested too deeply".into()),
+        _ if depth > MAX_DEPTH => return Err(format!("its value is nested past the limit of {MAX_DEPTH} deep")),
         VariantType::BOOL | VariantType::INT => value.to_string(),
         VariantType::FLOAT => value.to::<f64>().to_string(),
         VariantType::STRING | VariantType::STRING_NAME => quote(&value.to_string()),

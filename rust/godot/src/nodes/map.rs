@@ -342,7 +342,7 @@ impl SurefootMap {
 
     fn adopt(&mut self, path: String, (text, map): (String, Map)) {
         let mut drawing = self.new_drawing(path.clone());
-        map.parts().for_each(|part| drawing.put(part.id, Some(part)));
+        drawing.put(map.parts().map(|part| (part.id, Some(&**part))));
         if in_editor() {
             drawing.preview(&map);
         }
@@ -374,9 +374,7 @@ impl SurefootMap {
         let path = path.unwrap_or_default();
         let mut whole = redraw.is_whole.then(|| self.new_drawing(path.clone()));
         let Some(drawing) = whole.as_mut().or(self.drawing.as_mut()) else { return };
-        for (&id, part) in &redraw.parts {
-            drawing.put(id, part.as_deref());
-        }
+        drawing.put(redraw.parts.iter().map(|(&id, part)| (id, part.as_deref())));
         if let Some(whole) = whole {
             self.show(whole);
             if path.ends_with(".ron") && !path.contains("..") && FileAccess::file_exists(&path) {

@@ -427,7 +427,7 @@ impl CharacterMover {
     fn at_most(&self, what: &str, names: &PackedStringArray, limit: usize) -> Vec<String> {
         if names.len() > limit {
             self.refuse(
-                &format!("\"{}\"", names[limit]),
+                &format!("the name \"{}\"", names[limit]),
                 &format!("a mover has at most {limit} {what}"),
                 Error::ERR_INVALID_PARAMETER,
             );

@@ -1,12 +1,12 @@
 //! The table of built-in commands, and working out what a statement means.
 
 use super::{
-    Caller, CommandAccess, Outcome, diagnostics, file_commands, game, help, hint, local_commands, look, map_commands,
+    Caller, CommandAccess, Outcome, diagnostics, file_commands, game, help, local_commands, look, map_commands,
     players, preferences, server_commands, world_commands,
 };
 use crate::common::Common;
 use crate::{Server, Session};
-use surefoot_prefs::{Entry, Flags, Layer};
+use surefoot_prefs::{Entry, Flags, Layer, did_you_mean};
 
 #[derive(Clone, Copy)]
 pub(super) enum Run {
@@ -99,7 +99,7 @@ pub(super) fn find_preference<'a>(common: &'a Common, name: &str) -> Result<&'a 
     common.prefs.find(name).ok().filter(|entry| common.console.shows(entry)).ok_or_else(|| {
         let preferences = common.prefs.entries().iter().filter(|entry| common.console.shows(entry));
         let names = visible(common).map(|(name, ..)| name).chain(preferences.map(|it| it.declaration.name.as_str()));
-        format!("there is no command or preference \"{name}\"{}", hint(name, names))
+        format!("there is no command or preference \"{name}\"{}", did_you_mean(name, names))
     })
 }
 

@@ -3,7 +3,7 @@
 use super::server_commands::parse_scale;
 use super::{Caller, Folder, Outcome, Reply, line_of};
 use crate::Session;
-use crate::limits::MAX_EXEC_DEPTH;
+use crate::limits::{MAX_EXEC_DEPTH, MAX_STATEMENTS};
 use surefoot_prefs::{Access, Layer, SavedEdit, Shelf, Value, decode_text, quoted, statements};
 
 pub(super) fn exec(session: &mut Session, caller: Caller, arguments: &[String]) -> Outcome {
@@ -21,6 +21,7 @@ pub(super) fn run_file(session: &mut Session, caller: Caller, path: String, byte
         return Err(format!("{path} is past the limit of {MAX_EXEC_DEPTH} files that run each other"));
     }
     running.push(path.clone());
+    session.common_mut().console.charge(bytes.len());
     let text = decode_text(bytes).replace("\r\n", "\n");
     let outcomes = (1..).zip(text.split(['\n', '\r'])).map_while(|(number, line)| {
         let reply = (session.common().console.statements_left > 0).then(|| session.run_line(caller, line))?;
@@ -30,7 +31,7 @@ pub(super) fn run_file(session: &mut Session, caller: Caller, path: String, byte
     let console = &mut session.common_mut().console;
     console.running.pop();
     if console.statements_left == 0 {
-        Err(format!("{path} was stopped, because it leads to too many statements"))
+        Err(format!("{path} was stopped, because it leads past the limit of {MAX_STATEMENTS} statements"))
     } else {
         reply.into()
     }

@@ -26,7 +26,7 @@ pub use state::{Folder, Machine, NewFile, Policy};
 use crate::limits::MAX_STATEMENTS;
 use crate::{PlayerId, Session};
 use commands::{Need, Run, resolve};
-use surefoot_prefs::{Access, Layer, nearest, quoted, statements};
+use surefoot_prefs::{Access, Layer, quoted, statements};
 
 /// What a line did.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -59,11 +59,6 @@ impl From<Reply> for Outcome {
 /// The statement that has these words.
 fn line_of(words: &[String]) -> String {
     words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
-}
-
-/// What to add to an error about a name that does not exist. It is empty if none of `names` is like it.
-fn hint<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> String {
-    nearest(typed, names).map(|name| format!("; did you mean {name}?")).unwrap_or_default()
 }
 
 /// Where a line came from.
@@ -158,6 +153,8 @@ impl Session {
             }
         };
         self.refresh();
+        let (Ok(text) | Err(text)) = &outcome;
+        self.common_mut().console.charge(text.len());
         // Nobody is waiting for an answer as a world starts, so only faults are told.
         outcome.map(|text| if caller.layer == Layer::Console { text } else { String::new() })
     }

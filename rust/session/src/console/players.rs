@@ -2,10 +2,10 @@
 
 use super::preferences::{clamp_note, show, value_of};
 use super::server_commands::parse_scale;
-use super::{Caller, Outcome, hint, look};
+use super::{Caller, Outcome, look};
 use crate::common::Common;
 use crate::{PlayerId, Server};
-use surefoot_prefs::{Entry, Flags, Value};
+use surefoot_prefs::{Entry, Flags, Value, did_you_mean};
 use surefoot_sim::look::{LOOKS, Look};
 
 const SCOPE: &str = "players";
@@ -55,7 +55,11 @@ fn variable(common: &Common, leaf: &str) -> Result<Variable, String> {
     found.map(|(index, _)| Variable::Preference(index)).ok_or_else(|| {
         let leaves: Vec<_> =
             [SCALE, LOOK].into_iter().chain(overridable(common).map(|(_, entry)| entry.declaration.leaf())).collect();
-        format!("a player has no \"{leaf}\"{}\nThey have: {}", hint(leaf, leaves.iter().copied()), leaves.join(", "))
+        format!(
+            "a player has no \"{leaf}\"{}\nThey have: {}",
+            did_you_mean(leaf, leaves.iter().copied()),
+            leaves.join(", ")
+        )
     })
 }
 

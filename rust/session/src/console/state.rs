@@ -66,6 +66,11 @@ pub(crate) struct Console {
 }
 
 impl Console {
+    /// Each KiB that a line reads or prints counts as a statement.
+    pub(super) fn charge(&mut self, bytes: usize) {
+        self.statements_left = self.statements_left.saturating_sub(bytes >> 10);
+    }
+
     pub fn shows_name(&self, name: &str) -> bool {
         !self.hidden.iter().any(|pattern| pattern.matches(name))
     }

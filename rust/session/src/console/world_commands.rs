@@ -1,7 +1,8 @@
 //! Commands that say where players are, and when.
 
-use super::{Caller, Outcome, hint, players};
+use super::{Caller, Outcome, players};
 use crate::{Event, PlaceId, Server};
+use surefoot_prefs::did_you_mean;
 
 pub(super) fn travel(server: &mut Server, caller: Caller, arguments: &[String]) -> Outcome {
     let mut names: Vec<_> = server.open_places().map(|(_, name)| name.to_owned()).collect();
@@ -24,7 +25,7 @@ pub(super) fn travel(server: &mut Server, caller: Caller, arguments: &[String]) 
         _ => return Err("usage: travel [PLACE [PLAYER]]".into()),
     };
     let Some(name) = names.iter().find(|known| PlaceId::named(known) == PlaceId::named(name)) else {
-        let hint = hint(name, names.iter().map(String::as_str));
+        let hint = did_you_mean(name, names.iter().map(String::as_str));
         return Err(format!("there is no place \"{name}\"{hint}\nplaces: {}", names.join(", ")));
     };
     let who = server.players.get(&player).ok_or("you are not a player, so name one")?.name.clone();

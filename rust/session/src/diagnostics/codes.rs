@@ -31,6 +31,7 @@ codes! {
     MapUnreadable "map-unreadable" Error SHARED "Mend the file and save it. Until then the map stays as it was.";
     MapEntrySkipped "map-entry-skipped" Warning SHARED "Mend or remove the entry. The rest of the map is in play.";
     MapSettingSkipped "map-setting-skipped" Warning SHARED "Use a saved world.* preference, on the default place's first map.";
+    TerrainUnconverted "terrain-unconverted" Warning PRIVATE "Keep a SurefootMap with the terrain beside the new nodes.";
     PropBuried "prop-buried" Warning SHARED "Give it a higher position, or it falls out of the world.";
     ModelUndrawn "model-undrawn" Error SHARED "Export the model again as plain glTF 2.0.";
     EditsMerged "edits-merged" Note PRIVATE "Reload the file in your editor. `versions` lists both sides, and `revert` returns to either.";
@@ -46,7 +47,7 @@ codes! {
     NodeIdle "node-idle" Warning SHARED "Set the node up as its help describes.";
     CallRefused "call-refused" Error SHARED "Nothing has changed. Mend the script that made the call.";
     SceneUnusable "scene-unusable" Error SHARED "Give every peer the same player_scene and spawnable_scenes.";
-    NotReplicated "not-replicated" Error SHARED "The manual's page on game logic has the rules and limits.";
+    NotReplicated "not-replicated" Error SHARED "See the manual's pages on game logic and on limits.";
     EffectsCulled "effects-culled" Warning SHARED "Have each free itself when it is over, or raise client.effects.max.";
     GraphicsStepped "graphics-stepped" Note PRIVATE "Set client.graphics.tier to keep one tier.";
     ShadowsLimited "shadows-limited" Note PRIVATE "They get their shadows as others go. Give fewer lights shadows, or raise max_shadow_lights.";

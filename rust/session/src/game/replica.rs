@@ -1,15 +1,12 @@
 //! The game's entities and shared variables, as every peer knows them, and the news that changes them.
 
 use super::{GameError, Value};
-use crate::limits::{MAX_ENTITIES, MAX_PAWNS, MAX_VALUE_BYTES, MAX_VALUES};
+use crate::limits::{MAX_ANCHOR_DEPTH, MAX_ENTITIES, MAX_PAWNS, MAX_VALUE_BYTES, MAX_VALUES};
 use crate::{PawnId, PawnSource};
 use glam::{DAffine3, Vec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use surefoot_sim::level::{Pose, WORLD_EXTENT};
-
-/// An entity's chain of holders is never longer than this, which also rules out a loop.
-const MAX_ANCHOR_DEPTH: usize = 32;
 
 /// The server numbers its own entities, and each pawn those that it spawns. Number 0 of a pawn is the pawn itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

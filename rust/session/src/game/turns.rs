@@ -1,11 +1,15 @@
 //! A frame in phases, so that the game can act in the middle of each tick without the session being borrowed.
 
 use super::{Effect, EntityId, GameState, News, Placement, Replica, SharedState};
-use crate::limits::{MAX_ENTITIES, MAX_GAME_STATE_BYTES, MAX_PREDICTED_SPAWNS, MAX_VALUE_BYTES, MAX_VALUES};
+use crate::limits::{
+    MAX_ANCHOR_DEPTH, MAX_ENTITIES, MAX_GAME_STATE_BYTES, MAX_PREDICTED_SPAWNS, MAX_VALUE_BYTES, MAX_VALUE_DEPTH,
+    MAX_VALUES,
+};
 use crate::session::either;
 use crate::{Appearance, PawnId, PlaceId, Session};
 use std::sync::Arc;
 use surefoot_sim::Tick;
+use surefoot_sim::level::WORLD_EXTENT;
 use surefoot_sim::mover::{Input, PawnState};
 
 /// The game's chance to act before a tick runs.
@@ -34,15 +38,16 @@ pub enum GameError {
     TooManyEntities,
     #[error("it has more than {MAX_VALUES} shared variables")]
     TooManyValues,
-    #[error("a value takes more than {MAX_VALUE_BYTES} bytes")]
+    #[error("a value takes more than {MAX_VALUE_BYTES} bytes, or is nested more than {MAX_VALUE_DEPTH} deep")]
     ValueTooLarge,
     #[error(
-        "its variables and spawns are over the limit of {MAX_GAME_STATE_BYTES} bytes or {MAX_PREDICTED_SPAWNS} spawns"
+        "its variables, spawns and triggers are over the limit of {MAX_GAME_STATE_BYTES} bytes or {MAX_PREDICTED_SPAWNS} \
+         spawns, or a value is nested more than {MAX_VALUE_DEPTH} deep"
     )]
     StateTooLarge,
-    #[error("a transform is not finite, or is outside the world")]
+    #[error("a transform is not finite, or is more than {WORLD_EXTENT} m from the origin")]
     OutOfRange,
-    #[error("it would be attached to itself, or too deeply")]
+    #[error("it would be attached to itself, or below more than {MAX_ANCHOR_DEPTH} others")]
     Loop,
     #[error("it is not an entity of this world")]
     Unknown,

@@ -118,7 +118,7 @@ impl<'a> Nearby<'a> {
         self.find_bodies(|node| meets(node, &aabb), |_| 0.0);
         let touched = self.candidates.bodies.iter().filter(|&&(_, _, slot)| {
             let (body, mut query) =
-                (self.surroundings.place.body(slot).at(self.time, slot), OverlapQuery::new(capsule));
+                (self.surroundings.place.body(slot).at(self.time, slot), OverlapQuery::any(capsule));
             body.search(&mut query);
             !query.found.is_clear() || body.encloses(capsule.base)
         });

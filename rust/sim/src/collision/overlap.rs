@@ -36,12 +36,18 @@ impl Overlaps {
 pub(super) struct OverlapQuery {
     capsule: Capsule,
     bounds: Bounds,
+    stops_at_first: bool,
     pub found: Overlaps,
 }
 
 impl OverlapQuery {
     pub fn new(capsule: Capsule) -> Self {
-        Self { capsule, bounds: capsule.bounds(), found: Overlaps::default() }
+        Self { capsule, bounds: capsule.bounds(), stops_at_first: false, found: Overlaps::default() }
+    }
+
+    /// For whether there is any overlap, which a large capsule can tell without visiting all that it covers.
+    pub fn any(capsule: Capsule) -> Self {
+        Self { stops_at_first: true, ..Self::new(capsule) }
     }
 
     pub fn bury(&mut self, source: Source) {
@@ -82,7 +88,8 @@ impl Query for OverlapQuery {
 
     fn rank(&self, bounds: &Bounds) -> Option<f64> {
         let distance_squared = self.capsule.spine_bounds().offset_from(bounds).length_squared();
-        (distance_squared < self.capsule.radius * self.capsule.radius).then_some(distance_squared)
+        let is_wanted = !self.stops_at_first || self.found.is_clear();
+        (is_wanted && distance_squared < self.capsule.radius * self.capsule.radius).then_some(distance_squared)
     }
 
     #[inline]

@@ -1,8 +1,8 @@
 //! A map whose entries have been built, and that builds again only what an edit touches.
 
-use super::entries::{growth, too_large};
-use super::format::{Item, Materials, build};
-use super::{Change, Entries, Entry, Form, MAX_MAP_BYTES, MapError, Part, ReadFile, Section, Spawn, decode};
+use super::entries::{check_count, growth, too_large};
+use super::format::{Item, Materials, build, material};
+use super::{Change, Entries, Entry, Files, Form, MAX_MAP_BYTES, MapError, Part, ReadFile, Section, Spawn, decode};
 use crate::level::ColliderId;
 use crate::terrain::Land;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -122,6 +122,8 @@ impl Map {
     /// An entry that was broken already does not count as a fault of the edit, unless the edit changes it.
     pub fn edit(&mut self, changes: &[Change], on_fault: OnFault, read: ReadFile) -> Result<Edited, MapError> {
         let bytes = self.bytes + growth(changes);
+        let count = self.items.len() + changes.iter().map(|it| it.new.len()).sum::<usize>();
+        check_count(count.saturating_sub(changes.iter().map(|it| it.old.len()).sum()))?;
         if bytes > MAX_MAP_BYTES as isize {
             return Err(MapError::at("", too_large()));
         } else if !self.entries.apply(changes) {
@@ -218,14 +220,18 @@ impl Map {
             due.extend(
                 users.map(|(section, index, serial)| (serial, (section, self.entries.of(section)[index].clone()))),
             );
-            let material = |entry: &Entry| match build(Section::Materials, entry, &self.materials, read) {
-                Ok(Item::Material(material)) => Some((entry.name.to_string(), material)),
-                _ => None,
-            };
+            let material = |entry: &Entry| Some((entry.name.to_string(), material(entry).ok()?));
             self.entries.of(Section::Materials).iter().filter_map(material).collect()
         });
         let current = materials.as_ref().unwrap_or(&self.materials);
-        let built = due.into_iter().map(|(serial, (section, entry))| (serial, build(section, &entry, current, read)));
+        let models = self.serials[Section::Models as usize].iter().filter(|serial| !due.contains_key(serial));
+        let colliders = |serial| match self.items.get(serial) {
+            Some(Ok(Item::Part(part, _))) => part.colliders.len(),
+            _ => 0,
+        };
+        let places_models = due.values().any(|(section, _)| *section == Section::Models);
+        let files = &mut Files::new(read, if places_models { models.map(colliders).sum() } else { 0 });
+        let built = due.into_iter().map(|(serial, (section, entry))| (serial, build(section, &entry, current, files)));
         (built.collect(), materials)
     }
 

@@ -1,7 +1,7 @@
 //! A map as lists of entries that are still text. Files, versions and peers all trade in these.
 
 use super::syntax::{self, Brackets, Group, offset, options};
-use super::{Location, MapError};
+use super::{Location, MAX_MAP_PIECES, MapError};
 use imara_diff::{Algorithm, Diff, InternedInput, Interner};
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
@@ -192,6 +192,13 @@ pub(super) fn too_large() -> String {
     format!("the map is over the limit of {MAX_MAP_BYTES} bytes")
 }
 
+pub(super) fn check_count(entries: usize) -> Result<(), MapError> {
+    match entries {
+        ..=MAX_MAP_PIECES => Ok(()),
+        _ => Err(MapError::at("", format!("the map is over the limit of {MAX_MAP_PIECES} entries"))),
+    }
+}
+
 impl Entries {
     /// Also returns the version of the map's history that the text says it was written from, or 0.
     pub fn parse(text: &str) -> Result<(Self, u64), MapError> {
@@ -223,6 +230,7 @@ impl Entries {
                     let form = if brackets == Brackets::List { "a list in [ ]" } else { "names and values in { }" };
                     let group =
                         Group::of(raw, brackets).ok_or(at.error(section.name(), format!("it must be {form}")))?;
+                    check_count(entries.0.iter().map(Vec::len).sum::<usize>() + group.items.len())?;
                     group.items.iter().map(|it| Entry::new(section, &it.key, &it.value, locate(&it.value))).collect()
                 }
             };

@@ -70,6 +70,11 @@ impl Location {
     pub fn locate(self, path: &str, error: &ron::error::SpannedError) -> MapError {
         let (line, column) = (error.span.start.line as u32, error.span.start.col as u32);
         let at = Self { line: self.line + line - 1, column: if line == 1 { self.column + column - 1 } else { column } };
-        if self.line == 0 { self } else { at }.error(path, &error.code)
+        let cause = match &error.code {
+            // ron's own words are advice to a programmer.
+            ron::Error::ExceededRecursionLimit => "its brackets are nested past the limit of about 64 deep".into(),
+            code => code.to_string(),
+        };
+        if self.line == 0 { self } else { at }.error(path, cause)
     }
 }

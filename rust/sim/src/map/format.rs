@@ -1,7 +1,7 @@
 //! What each kind of entry may say, and what it becomes.
 
 use super::syntax::options;
-use super::{Entry, MapError, ReadFile, Section, land, model};
+use super::{Entry, Files, MapError, Section, land};
 use crate::level::{
     Collider, ColliderId, LevelError, Motion, Prop, Shape, SharedShape, Simulator, Surface, WORLD_EXTENT,
 };
@@ -12,7 +12,7 @@ use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
-use surefoot_prefs::{Plain, Value};
+use surefoot_prefs::{Plain, Value, did_you_mean};
 
 /// How a part of a map looks, and what it is like underfoot.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +63,8 @@ pub struct Spawn {
 
 pub(super) enum Item {
     Rules(Vec<(String, Value)>),
-    Material(Material),
+    /// Materials are built apart, ahead of the entries that name them.
+    Material,
     /// With a hash of what it says.
     Part(Arc<Part>, u64),
     Spawn(Spawn),
@@ -168,20 +169,25 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(entry: &'a Entry) -> Result<T, MapEr
 }
 
 /// An error's path starts below the entry.
-pub(super) fn build(section: Section, entry: &Entry, materials: &Materials, read: ReadFile) -> Result<Item, MapError> {
+pub(super) fn build(
+    section: Section,
+    entry: &Entry,
+    materials: &Materials,
+    files: &mut Files,
+) -> Result<Item, MapError> {
     match section {
         Section::Settings => Ok(Item::Rules(vec![(entry.name.to_string(), parse::<Plain>(entry)?.into())])),
         Section::Look => {
             let fields = Look::named(&parse::<String>(entry)?).map_err(|cause| entry.at.error("", cause))?;
             Ok(Item::Rules(fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()))
         }
-        Section::Materials => material(entry).map(Item::Material),
+        Section::Materials => material(entry).map(|_| Item::Material),
         Section::Brushes => brush(entry, parse(entry)?, None, materials),
         Section::Props => prop(entry, materials),
-        Section::Models => placed_model(entry, materials, read),
-        Section::Terrain => land::ground(entry, materials, read).map(|it| Item::Ground(it.into())),
+        Section::Models => placed_model(entry, materials, files),
+        Section::Terrain => land::ground(entry, materials, files.read).map(|it| Item::Ground(it.into())),
         Section::Sculpts => land::sculpt(entry).map(Item::Sculpt),
-        Section::Decorations => land::decoration(entry, materials, read).map(|it| Item::Decoration(it.into())),
+        Section::Decorations => land::decoration(entry, materials, files).map(|it| Item::Decoration(it.into())),
         Section::Spawns => {
             let text: SpawnText = parse(entry)?;
             Ok(Item::Spawn(Spawn { position: vector(text.position), yaw: text.yaw.0.to_radians() }))
@@ -205,13 +211,12 @@ pub(super) fn find_material<'a>(
     materials: &'a Materials,
 ) -> Result<&'a Material, MapError> {
     materials.get(name).ok_or_else(|| {
-        let nearest = surefoot_prefs::nearest(name, materials.keys().map(String::as_str));
-        let hint = nearest.map(|nearest| format!("; did you mean \"{nearest}\"?")).unwrap_or_default();
+        let hint = did_you_mean(name, materials.keys().map(String::as_str));
         entry.at.error(field, format!("the map has no material \"{name}\"{hint}"))
     })
 }
 
-fn material(entry: &Entry) -> Result<Material, MapError> {
+pub(super) fn material(entry: &Entry) -> Result<Material, MapError> {
     let MaterialText { color, grip, tag, climbable, launch, water } = parse(entry)?;
     let water = water.map(|water| water.resolve()).transpose().map_err(|cause| {
         let field = if let WaterError::OutOfRange { name, .. } = cause { name } else { "preset" };
@@ -273,19 +278,16 @@ fn prop(entry: &Entry, materials: &Materials) -> Result<Item, MapError> {
     brush(entry, text, Some(Prop { mass, simulator, ..Prop::default() }), materials)
 }
 
-fn placed_model(entry: &Entry, materials: &Materials, read: ReadFile) -> Result<Item, MapError> {
+fn placed_model(entry: &Entry, materials: &Materials, files: &mut Files) -> Result<Item, MapError> {
     let text: ModelText = parse(entry)?;
     let transform = placed(text.position, text.rotation, text.scale.map_or(DVec3::ONE, vector));
     crate::level::validate_transform(&transform).map_err(|cause| entry.at.error("scale", cause))?;
-    let (path, surface) = (text.path.replace('\\', "/"), |name: &str| {
-        materials.get(name).map(|it| it.surface.clone()).unwrap_or_default()
-    });
+    let path = text.path.replace('\\', "/");
     let colliders = match text.collision.unwrap_or(true) {
-        true => model::colliders(&path, transform, surface, read).map_err(|cause| cause.to_string()),
-        false => read(&path).map(|_| Vec::new()),
+        true => files.place(&path, materials, transform),
+        false => (files.read)(&path).map(|_| Vec::new()),
     };
-    let mut colliders = colliders.map_err(|cause| entry.at.error("path", format!("{path}: {cause}")))?;
-    colliders.iter_mut().for_each(|collider| collider.layers = 0);
+    let colliders = colliders.map_err(|cause| entry.at.error("path", format!("{path}: {cause}")))?;
     let waters = materials.iter().filter(|(_, it)| it.surface.water.is_some()).map(|(name, _)| name.clone()).collect();
     let seed = ColliderId::of(&path, 0);
     Ok(part(entry, Form::Model { path, transform, waters }, colliders, &transform, seed))

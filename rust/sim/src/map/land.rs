@@ -1,14 +1,16 @@
 //! What a map's terrain, sculpts and decorations may say, and the one part that they become together.
 
 use super::format::{Number, Triple, find_material, parse, placed, vector};
-use super::{Entry, Form, MapError, Materials, Part, ReadFile, model};
-use crate::level::{Collider, ColliderId, LevelError, Shape, Surface, WORLD_EXTENT};
+use super::{Entry, Files, Form, MapError, Materials, Part, ReadFile};
+use crate::level::{Collider, ColliderId, LevelError, Shape, Surface, WORLD_EXTENT, within};
 use crate::terrain::{Band, Decoration, Field, Figure, Image, Land, MAX_SHOWN, Noise, Relief, Sculpt, Tile};
 use glam::{DAffine3, DVec2, DVec3};
 use serde::Deserialize;
 use std::ops::RangeInclusive;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+/// Each tile keeps the sculpts that reach it, and this many of those take 56 MB.
+const MAX_SCULPTS_ON_TILES: usize = 1_000_000;
 const GRASS: [f32; 3] = [0.4, 0.52, 0.3];
 
 /// A terrain before its sculpts.
@@ -174,15 +176,14 @@ pub(super) fn sculpt(entry: &Entry) -> Result<Sculpt, MapError> {
     })
 }
 
-pub(super) fn decoration(entry: &Entry, materials: &Materials, read: ReadFile) -> Result<Decoration, MapError> {
+pub(super) fn decoration(entry: &Entry, materials: &Materials, files: &mut Files) -> Result<Decoration, MapError> {
     const HECTARE: f64 = 10_000.0;
     let text: DecorationText = parse(entry)?;
     let material = text.material.map(|name| find_material(entry, "material", &name, materials)).transpose()?;
     let color = material.and_then(|it| it.color);
     let figure = match (text.path.map(|path| path.replace('\\', "/")), text.shape) {
         (Some(path), None) => {
-            let parts =
-                model::colliders(&path, DAffine3::IDENTITY, |_| Surface::DEFAULT, read).map_err(|it| it.to_string());
+            let parts = files.model(&path, materials);
             let checked = parts.and_then(|parts| parts.first().map(drop).ok_or("it has no mesh".into()));
             checked.map_err(|cause| entry.at.error("path", format!("{path}: {cause}")))?;
             Figure::Model(path)
@@ -220,10 +221,13 @@ impl Ground {
         decorations: Vec<Decoration>,
         known: &[Collider],
     ) -> Result<Part, LevelError> {
-        crate::level::within("decorations", decorations.len(), crate::terrain::MAX_DECORATIONS)?;
+        within("decorations", decorations.len(), crate::terrain::MAX_DECORATIONS)?;
         let field = Field { sculpts, ..self.field.clone() };
         field.validate()?;
+        let mut kept = 0;
         let collider = |(index, tile): (u64, Tile)| {
+            kept += tile.field.sculpts.len();
+            within("sculpts, counted for each square of 128 cells that they reach", kept, MAX_SCULPTS_ON_TILES)?;
             let is_same = |old: &&Collider| matches!(old.shape.shape(), Shape::Terrain(old) if old.field.sculpts == tile.field.sculpts);
             if let Some(old) = known.get(index as usize).filter(is_same) {
                 return Ok(old.clone());

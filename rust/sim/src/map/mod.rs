@@ -3,6 +3,7 @@
 mod built;
 mod entries;
 mod error;
+mod files;
 mod format;
 mod land;
 mod merge;
@@ -15,6 +16,8 @@ pub use built::{Edited, Map, OnFault};
 pub use entries::{Change, Entries, Entry, FORMAT_VERSION, MAX_MAP_BYTES, Section, decode, rewrite};
 use error::Location;
 pub use error::MapError;
+use files::Files;
+pub use files::MAX_MAP_PIECES;
 pub use format::{Form, Material, Materials, Part, Spawn};
 pub use merge::Merged;
 pub use model::{MAX_MODEL_BYTES, ModelError, referenced_files};

@@ -1,9 +1,7 @@
 //! Collision from the meshes of a glTF model.
 
-use super::ReadFile;
-use crate::level::{
-    Collider, ColliderId, LevelError, MAX_SURFACES, MAX_TRIANGLES, Shape, SharedShape, Surface, within,
-};
+use super::{MAX_MAP_PIECES, ReadFile};
+use crate::level::{Collider, ColliderId, LevelError, MAX_SURFACES, MAX_TRIANGLES, Shape, Surface, within};
 use base64::Engine;
 use glam::{DAffine3, Mat4, Vec3};
 use gltf::accessor::{DataType, Dimensions};
@@ -11,8 +9,8 @@ use gltf::mesh::{Mode, Semantic};
 use gltf::{Accessor, Document, Gltf};
 use std::collections::BTreeMap;
 
-/// The most bytes in one file of a model.
-pub const MAX_MODEL_BYTES: usize = 1 << 30;
+/// The most bytes in a model's file, and in its buffers together.
+pub const MAX_MODEL_BYTES: usize = 512 << 20;
 
 /// Why a glTF model gives no collision.
 #[derive(Debug, thiserror::Error)]
@@ -25,6 +23,8 @@ pub enum ModelError {
     Compressed(String),
     #[error("mesh \"{0}\" cannot be used: {1}")]
     Mesh(String, LevelError),
+    #[error(transparent)]
+    Whole(#[from] LevelError),
 }
 
 fn invalid(cause: impl ToString) -> ModelError {
@@ -71,10 +71,9 @@ pub fn referenced_files(path: &str, bytes: &[u8]) -> Result<Vec<String>, ModelEr
     Ok(uris.flatten().filter(|uri| !uri.starts_with("data:")).map(|uri| beside(path, uri)).collect())
 }
 
-/// One collider for each node that has a mesh. A triangle's surface is the map's material of the same name as its own.
+/// The colliders of each node that has a mesh. A triangle's surface is the map's material of the same name as its own.
 pub(super) fn colliders(
     path: &str,
-    placement: DAffine3,
     surface: impl Fn(&str) -> Surface,
     read: ReadFile,
 ) -> Result<Vec<Collider>, ModelError> {
@@ -88,32 +87,55 @@ pub(super) fn colliders(
             }
         }
     });
-    let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
+    let mut bytes = 0;
+    let counted = buffers.map(|buffer| -> Result<_, ModelError> {
+        let buffer = buffer?;
+        bytes += buffer.len();
+        within("bytes in its buffers", bytes, MAX_MODEL_BYTES)?;
+        Ok(buffer)
+    });
+    let buffers = counted.collect::<Result<Vec<_>, _>>()?;
 
     let scene = document.default_scene().or(document.scenes().next()).ok_or_else(|| invalid("it has no scene"))?;
-    let mut pending: Vec<_> = scene.nodes().map(|node| (node, placement)).collect();
+    let mut pending: Vec<_> = scene.nodes().map(|node| (node, DAffine3::IDENTITY)).collect();
     let mut visited = vec![false; document.nodes().len()];
-    let mut shapes = BTreeMap::new();
-    let mut colliders = Vec::new();
+    let mut nodes = Vec::new();
     while let Some((node, parent)) = pending.pop() {
         if std::mem::replace(&mut visited[node.index()], true) {
             return Err(invalid("a node has two parents"));
         }
         let transform = parent * DAffine3::from_mat4(Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4());
         pending.extend(node.children().map(|child| (child, transform)));
-        let Some(mesh) = node.mesh() else { continue };
+        nodes.extend(node.mesh().map(|mesh| (node, mesh, transform)));
+    }
+    // Meshes can share their vertices, so the size of the files says nothing of this.
+    let meshes = BTreeMap::from_iter(nodes.iter().map(|(_, mesh, _)| (mesh.index(), mesh)));
+    let primitives = meshes.values().flat_map(|mesh| mesh.primitives());
+    within("triangles", primitives.map(|it| weight(&it)).fold(0, usize::saturating_add), MAX_TRIANGLES)?;
+
+    let (mut pieces, mut colliders) = (BTreeMap::new(), Vec::new());
+    for (node, mesh, transform) in &nodes {
         let blame = |cause| ModelError::Mesh(node.name().or(mesh.name()).unwrap_or_default().into(), cause);
-        if let std::collections::btree_map::Entry::Vacant(entry) = shapes.entry(mesh.index()) {
-            entry.insert(shape(&mesh, &buffers, &surface).map_err(blame)?);
+        if let std::collections::btree_map::Entry::Vacant(entry) = pieces.entry(mesh.index()) {
+            entry.insert(mesh_colliders(mesh, &buffers, &surface).map_err(blame)?);
         }
-        if let Some((shape, surfaces)) = shapes[&mesh.index()].clone() {
-            let collider =
-                Collider { surfaces, ..Collider::new(ColliderId::of("node", node.index() as u64), shape, transform) };
+        for piece in &pieces[&mesh.index()] {
+            let id = ColliderId(ColliderId::of("node", node.index() as u64).0.wrapping_add(piece.id.0));
+            let collider = Collider { id, transform: *transform, ..piece.clone() };
             collider.validate().map_err(blame)?;
-            colliders.extend(collider.split_by_water().map_err(blame)?);
+            colliders.push(collider);
         }
+        within("meshes", colliders.len(), MAX_MAP_PIECES)?;
     }
     Ok(colliders)
+}
+
+/// Its triangles, or a third of its vertices if that is more.
+fn weight(primitive: &gltf::Primitive) -> usize {
+    let vertices = primitive.get(&Semantic::Positions).map_or(0, |it| it.count());
+    let corners = primitive.indices().map_or(vertices, |it| it.count());
+    let is_chain = matches!(primitive.mode(), Mode::TriangleStrip | Mode::TriangleFan);
+    (if is_chain { corners } else { corners / 3 }).max(vertices / 3)
 }
 
 /// Whether the gltf crate can read an accessor as one of `types` without a panic.
@@ -122,7 +144,7 @@ fn is_readable(accessor: &Accessor, dimensions: Dimensions, types: &[DataType]) 
         view.stride().is_none_or(|stride| stride >= accessor.size())
             && view.offset().checked_add(view.length()).is_some()
     };
-    (1..=3 * MAX_TRIANGLES).contains(&accessor.count())
+    accessor.count() > 0
         && accessor.offset() <= MAX_MODEL_BYTES
         && accessor.dimensions() == dimensions
         && types.contains(&accessor.data_type())
@@ -130,12 +152,12 @@ fn is_readable(accessor: &Accessor, dimensions: Dimensions, types: &[DataType]) 
         && accessor.view().is_some_and(fits)
 }
 
-/// `None` for a mesh of only points or lines.
-fn shape(
+/// Its solid part and each of its waters. A mesh of only points or lines has none.
+fn mesh_colliders(
     mesh: &gltf::Mesh,
     buffers: &[Vec<u8>],
     surface: impl Fn(&str) -> Surface,
-) -> Result<Option<(SharedShape, Vec<Surface>)>, LevelError> {
+) -> Result<Vec<Collider>, LevelError> {
     let (mut vertices, mut triangles, mut indices, mut surfaces) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for primitive in mesh.primitives() {
         let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
@@ -161,7 +183,6 @@ fn shape(
             Mode::TriangleFan => triangles.extend(corners.windows(2).skip(1).map(|it| [corners[0], it[0], it[1]])),
             Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => {}
         }
-        within("triangles", triangles.len().max(vertices.len() / 3), MAX_TRIANGLES)?;
         let surface = surface(primitive.material().name().unwrap_or_default());
         let index = surfaces.iter().position(|known| *known == surface).unwrap_or_else(|| {
             surfaces.push(surface);
@@ -171,7 +192,8 @@ fn shape(
         indices.resize(triangles.len(), index as u8);
     }
     if triangles.is_empty() {
-        return Ok(None);
+        return Ok(Vec::new());
     }
-    Ok(Some((Shape::Mesh { vertices, triangles, surfaces: indices }.share()?, surfaces)))
+    let shape = Shape::Mesh { vertices, triangles, surfaces: indices }.share()?;
+    Collider { surfaces, ..Collider::new(ColliderId(0), shape, DAffine3::IDENTITY) }.split_by_water()
 }

@@ -33,7 +33,7 @@ impl Entries {
         };
         let fields: Vec<_> = fields.split('.').filter(|field| !field.is_empty()).collect();
         if fields.len() > MAX_PATH_DEPTH {
-            return Err("no field is that deep".into());
+            return Err(format!("a path has at most {MAX_PATH_DEPTH} fields below its entry"));
         }
         let is_listed = section.brackets() == Some(Brackets::List);
         let index = match name.trim_matches(['[', ']']).parse::<usize>() {

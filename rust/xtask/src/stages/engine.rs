@@ -11,6 +11,8 @@ use crate::process::{self, Launch};
 
 const SUITE_TIMEOUT: Duration = Duration::from_secs(300);
 const MATCH_TIMEOUT: Duration = Duration::from_secs(90);
+/// Every refusal past a limit has to fit in this.
+const MEMORY_CAP_BYTES: u64 = 2 << 30;
 
 fn launch(run: &Run) -> Result<Launch> {
     Ok(Launch::godot(run.godot()?, run.test_project()?))
@@ -19,6 +21,9 @@ fn launch(run: &Run) -> Result<Launch> {
 pub fn headless(run: &Run) -> Result<()> {
     let launch = launch(run)?.args(["--headless", "--fixed-fps", "60", "--script", "res://run.gd", "--"]);
     suite(run, "godot", launch.clone())?;
+    let limits = launch.clone().args(["--suite", "limits"]);
+    let cap = format!("--data={MEMORY_CAP_BYTES}");
+    suite(run, "limits", if cfg!(target_os = "linux") { limits.under("prlimit", cap)? } else { limits })?;
     // A mover is another kind of body there.
     let on_jolt = launch.env(vec![("GODOT_EDITOR_CUSTOM_FEATURES", Some("jolt".into()))]);
     suite(run, "godot-jolt", on_jolt.args(["--filter", "areas_and_rays"]))

@@ -9,7 +9,8 @@ pub fn run() -> Result<()> {
     let editor = ["--editor", "--rendering-method", "gl_compatibility", "--", "--time-dock"];
     for file in ["levels", "scripts", "console", "network", "dock"] {
         let task = json!({ "file": file });
-        let run = if file == "dock" { godot::launch(file, &task, &editor) } else { godot::start("interfaces", file, &task) };
+        let run =
+            if file == "dock" { godot::launch(file, &task, &editor) } else { godot::start("interfaces", file, &task) };
         let rows = run?.result()?;
         for row in rows.as_array().context("the result is no list")? {
             let (title, count) = (row["title"].as_str().unwrap_or_default(), number(row, "count")?);
