@@ -141,7 +141,7 @@ func test_revert_brings_back_an_object_that_was_freed_with_its_connections():
 
 func test_a_live_server_runs_only_what_was_published():
 	var worlds = [make_peer_world(), make_peer_world(), make_peer_world()]
-	var maps = worlds.map(_add_map)
+	var maps = [_add_map(worlds[0])]
 	var published = record(worlds[0].published)
 	_save(FileAccess.get_file_as_string("res://models/deck.gltf"), _folder + "deck.gltf")
 	for world in worlds:
@@ -151,8 +151,12 @@ func test_a_live_server_runs_only_what_was_published():
 	worlds[0].execute("patch brushes.deck.position (0, 2, 0)")
 	await _soon(func(): return "(0, 2, 0), size" in FileAccess.get_file_as_string(_path))
 	_save("gone", _folder + "deck.gltf")
+	# Loaded only now, so that neither is halfway through following a save.
+	for world in worlds.slice(1):
+		expect_log("models.deck.path")
+		maps.append(_add_map(world))
+	await frames(2)
 	worlds[1].execute("server.live 1; server.drainSeconds 1")
-	expect_log("models.deck.path")
 	var guest = await join(worlds[2], host(worlds[1]))
 	var reasons = record(worlds[2].disconnected)
 	var notices = record(worlds[2].notice)

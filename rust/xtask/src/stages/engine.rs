@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 use super::Run;
 use crate::display::VirtualDisplay;
 use crate::files;
-use crate::process::{self, Launch};
+use crate::process::{self, Launch, Process};
 
-const SUITE_TIMEOUT: Duration = Duration::from_secs(300);
+const SUITE_TIMEOUT: Duration = Duration::from_secs(600);
 const MATCH_TIMEOUT: Duration = Duration::from_secs(90);
 /// Every refusal past a limit has to fit in this.
 const MEMORY_CAP_BYTES: u64 = 2 << 30;
@@ -30,13 +30,19 @@ pub fn headless(run: &Run) -> Result<()> {
 }
 
 pub fn display(run: &Run) -> Result<()> {
-    let launch = launch(run)?;
-    let display = VirtualDisplay::start()?;
-    let launch = display.attach(run.godot()?, launch)?;
-    for renderer in ["forward_plus", "mobile", "gl_compatibility"] {
-        let launch = launch.clone().args(["--rendering-method", renderer, "--script", "res://run.gd"]);
-        suite(run, &format!("display-{renderer}"), launch.args(["--", "--suite", "display"]))?;
+    // Compiling shaders keeps only one core busy. Two at once need a display each, for the mouse.
+    let at_once = if cfg!(target_os = "linux") { 2 } else { 1 };
+    let displays = [VirtualDisplay::start()?, VirtualDisplay::start()?];
+    for renderers in ["forward_plus", "mobile", "gl_compatibility"].chunks(at_once) {
+        let start = |(renderer, display): (&&str, &VirtualDisplay)| {
+            let launch = display.attach(run.godot()?, launch(run)?)?.args(["--rendering-method", renderer]);
+            let launch = launch.args(["--script", "res://run.gd", "--", "--suite", "display"]);
+            start_suite(run, &format!("display-{renderer}"), launch)
+        };
+        let started = renderers.iter().zip(&displays).map(start).collect::<Result<Vec<_>>>()?;
+        process::finish_all(started)?.iter().try_for_each(|log| judge(run, log))?;
     }
+    let launch = displays[0].attach(run.godot()?, launch(run)?)?;
     avatar_trio(run, &launch)?;
     // The test project's own plugin drives the editor, and quits it.
     suite(run, "editor", launch.args(["--editor", "--rendering-method", "gl_compatibility", "--", "--drive-editor"]))
@@ -78,8 +84,15 @@ pub fn processes(run: &Run) -> Result<()> {
 }
 
 fn suite(run: &Run, name: &str, launch: Launch) -> Result<()> {
+    judge(run, &start_suite(run, name, launch)?.finish()?)
+}
+
+fn start_suite(run: &Run, name: &str, launch: Launch) -> Result<Process> {
     let filter = run.filter.into_iter().flat_map(|text| ["--filter", text]);
-    let log = launch.args(filter).start(run.workspace, name, SUITE_TIMEOUT)?.finish()?;
+    launch.args(filter).start(run.workspace, name, SUITE_TIMEOUT)
+}
+
+fn judge(run: &Run, log: &str) -> Result<()> {
     // A runner that quits early, or finds no tests, exits with 0 too.
     let (passed, failed) = log.lines().rev().find_map(totals).context("the test runner printed no totals")?;
     println!("{passed} passed, {failed} failed");
