@@ -16,8 +16,10 @@ pub(super) struct MapFile {
     /// What messages call it.
     pub name: String,
     pub path: PathBuf,
-    /// Its time and length when it was last read, if it was at rest then.
+    /// Its time and length when it was last read.
     pub stamp: Option<(SystemTime, u64)>,
+    /// It was old enough then that any further save has to change that stamp.
+    pub is_at_rest: bool,
     /// Or why it is no map.
     pub text: Result<String, String>,
     /// What that text holds and its revision, until those have been taken in.
@@ -32,10 +34,12 @@ impl MapFile {
         decode(&bytes).map_err(|fault| fault.in_file(&self.name))
     }
 
-    /// Its text decides whether it has changed, and never its time or who wrote last.
-    pub fn look(&mut self) -> Option<MapDone> {
+    /// Its text decides whether it has changed, and never its time or who wrote last. While edits pour in,
+    /// a file that looks the same is not read for each of them, but once they pause or it has come to rest.
+    pub fn look(&mut self, is_busy: bool) -> Option<MapDone> {
         let stamp = fs::metadata(&self.path).and_then(|it| Ok((it.modified()?, it.len()))).ok();
-        if stamp.is_some() && stamp == self.stamp {
+        let is_old = stamp.is_some_and(|(time, _)| time.elapsed().is_ok_and(|age| age > TIME_STEP));
+        if stamp.is_some() && stamp == self.stamp && (self.is_at_rest || (is_busy && !is_old)) {
             return None;
         }
         let text = self.read().and_then(|text| {
@@ -46,7 +50,7 @@ impl MapFile {
         });
         self.unread.take_if(|_| text.is_err());
         let is_same = text == self.text;
-        self.stamp = stamp.filter(|(time, _)| is_same && time.elapsed().is_ok_and(|age| age > TIME_STEP));
+        (self.stamp, self.is_at_rest) = (stamp, is_same && is_old);
         match (std::mem::replace(&mut self.text, text), &self.text) {
             // Only a fault that stays is told, since a save may be half done.
             (_, Err(cause)) if is_same => Some(MapDone::Trouble(Code::MapUnreadable, cause.clone())),

@@ -73,7 +73,7 @@ impl History {
     /// `name` is what messages call the map. Nothing is written to `folder` before the map's first edit.
     pub fn new(name: String, path: PathBuf, folder: PathBuf, loaded: String) -> Self {
         let unread = Journal::path(&folder).exists().then(|| parse(&loaded).ok()).flatten();
-        let file = MapFile { name, path, stamp: None, text: Ok(loaded.clone()), unread };
+        let file = MapFile { name, path, stamp: None, is_at_rest: false, text: Ok(loaded.clone()), unread };
         Self {
             file,
             folder,
@@ -96,8 +96,10 @@ impl History {
 
     /// Does `jobs`, and takes in any save from outside. Call it a few times a second: what fails is tried again.
     pub fn run(&mut self, jobs: impl IntoIterator<Item = MapJob>) -> Vec<MapDone> {
+        let known = self.jobs.len();
         self.jobs.extend(jobs);
-        self.results.extend(self.file.look());
+        let is_busy = self.jobs.range(known..).any(|job| matches!(job, MapJob::Save { .. }));
+        self.results.extend(self.file.look(is_busy));
         let is_behind = |(journal, head): &(Journal, Draft)| {
             journal.has_news()
                 || (self.file.text.is_ok() && journal.filed.last().is_some_and(|it| it.number < head.number))
@@ -106,7 +108,7 @@ impl History {
             || !self.jobs.is_empty()
             || self.open.as_ref().map_or(self.follower.is_some(), is_behind)
         {
-            let result = match self.catch_up() {
+            let result = match self.catch_up(is_busy) {
                 Ok(()) => MapDone::Cured(Code::VersionUnsaved),
                 Err(cause) => {
                     let (name, folder) = (&self.file.name, self.folder.display());
@@ -121,7 +123,7 @@ impl History {
         std::mem::take(&mut self.results)
     }
 
-    fn catch_up(&mut self) -> io::Result<()> {
+    fn catch_up(&mut self, is_busy: bool) -> io::Result<()> {
         let (mut journal, known) = match self.open.take() {
             Some((journal, head)) => (journal, Some(head)),
             None => (Journal::open(&self.folder)?, None),
@@ -141,13 +143,12 @@ impl History {
         }
         let mut head = known.map_or_else(|| draft(&journal, newest), Ok)?;
         // Another process may have written the file while this one waited for the lock.
-        self.results.extend(self.file.look());
+        self.results.extend(self.file.look(is_busy));
         self.take_in_file(&mut journal, &mut head)?;
         let mut follower = self.follower.take().map_or_else(|| parse(&self.loaded).map(|it| Follower::of(it.0)), Ok)?;
         if is_news || head.number != newest {
             follower.fall_behind();
         }
-        let is_busy = self.jobs.iter().any(|job| matches!(job, MapJob::Save { .. }));
         if journal.filed.last().is_some_and(|it| it.number == newest) {
             self.filed_at = Instant::now();
         }
