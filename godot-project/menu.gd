@@ -24,6 +24,11 @@ func _ready() -> void:
 	_set_open(true)
 
 
+func _process(_delta: float) -> void:
+	# The console and the host can change the map too.
+	_map.select(MAPS.keys().find(str(_world.get_preference("server.map")).get_file().get_basename()))
+
+
 func _unhandled_input(event: InputEvent) -> void:
 	if visible and _is_toggle(event):
 		_toggle()
@@ -57,7 +62,6 @@ func _set_open(open: bool) -> void:
 	visible = open
 	_show_page(null)
 	_map.visible = _world.is_server()
-	_map.select(MAPS.keys().find(str(_world.get_preference("server.map")).get_file().get_basename()))
 	_leave.visible = mover != null
 	_play.text = "Resume" if mover else "Play alone"
 	if mover:
