@@ -10,14 +10,15 @@ const PortMapper := preload("res://addons/surefoot/ui/port_mapper.gd")
 const PreferenceText := preload("res://addons/surefoot/ui/preference_text.gd")
 const WorldFinder := preload("res://addons/surefoot/ui/world_finder.gd")
 const REFRESH_SECONDS := 0.25
-const SEARCH_SECONDS := 1.5
+## In real time, by which answers grow old however slow the frames are.
+const SEARCH_MSEC := 1500
 
 ## The world that it acts on. If empty, the one that it is below.
 @export var world: SurefootWorld
 
 var _games: Array = []
 var _since_refresh := INF
-var _since_search := INF
+var _next_search_msec := 0
 var _upnp_peer: MultiplayerPeer
 
 ## The list of games on the local network.
@@ -58,12 +59,11 @@ func _process(delta: float) -> void:
 		_upnp_peer = null
 		mapper.want(0)
 	_since_refresh += delta
-	_since_search += delta
 	if not is_visible_in_tree() or _since_refresh < REFRESH_SECONDS:
 		return
 	_since_refresh = 0.0
-	if _since_search >= SEARCH_SECONDS:
-		_since_search = 0.0
+	if Time.get_ticks_msec() >= _next_search_msec:
+		_next_search_msec = Time.get_ticks_msec() + SEARCH_MSEC
 		world.search_lan()
 	_list(world.get_lan_games())
 	for key: String in _fields:

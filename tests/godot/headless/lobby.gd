@@ -63,6 +63,15 @@ func test_a_game_is_found_and_joined_with_its_password():
 	equal(panels[0].mapper.router.searches, 0, "UPnP is only for those who ask")
 
 
+func test_the_search_is_repeated_in_real_time_however_few_the_frames():
+	var panels = [_panel(), _panel()]
+	await frames(2)
+	panels[0].host()
+	OS.delay_msec(panels[1].SEARCH_MSEC)
+	await frames(60 * panels[1].REFRESH_SECONDS * 3)
+	check(panels[1].games.get_root() != null)
+
+
 func test_a_bad_address_or_a_busy_port_is_explained():
 	var panels = [_panel(), _panel()]
 	for address in ["", "two words", "1.2.3.4:", "127.0.0.1:port"]:

@@ -36,6 +36,19 @@ func test_a_scene_saves_only_what_differs_and_a_reset_returns_to_it():
 	equal(world.execute("world.jumpHeight 3; reset world.jumpHeight").text.get_slice("\n", 1), "world.jumpHeight = 2 m")
 
 
+func test_the_inspector_has_every_preference_inside_its_group():
+	var settings = WorldSettings.new()
+	var prefix = null
+	var strays = []
+	for property in settings.get_property_list():
+		if property.usage & PROPERTY_USAGE_GROUP:
+			prefix = property.hint_string
+		elif settings.get_value(property.name) != null and not property.name.begins_with(prefix):
+			strays.append(property.name)
+	settings.free()
+	equal(strays, [])
+
+
 func test_the_time_scale_sets_how_many_ticks_a_frame_runs():
 	var world = make_world()
 	world.auto_step = true

@@ -89,12 +89,14 @@ impl INode for WorldSettings {
         }
     }
 
-    // Each preference is a property under its own name. A section's names share a prefix, which its group hides.
+    // Each preference is a property under its own name. A group hides the prefix that all its names share.
     fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
         let entries: Vec<_> = self.scene.prefs().entries().iter().filter(|entry| is_kept_in_scenes(entry)).collect();
         let sections = entries.chunk_by(|a, b| a.declaration.section == b.declaration.section).flat_map(|section| {
             let first = &section[0].declaration;
-            let group = PropertyInfo::new_group(&first.section, first.name.trim_end_matches(|it| it != '.'));
+            let mut prefixes = first.name.rmatch_indices('.').map(|(dot, _)| &first.name[..=dot]);
+            let shared = prefixes.find(|prefix| section.iter().all(|it| it.declaration.name.starts_with(prefix)));
+            let group = PropertyInfo::new_group(&first.section, shared.unwrap_or_default());
             [group].into_iter().chain(section.iter().map(|entry| property(entry)))
         });
         sections.collect()

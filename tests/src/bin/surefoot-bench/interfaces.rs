@@ -6,7 +6,7 @@ use serde_json::json;
 
 pub fn run() -> Result<()> {
     println!("\n{:56}{:>7}{:>10}{:>12}{:>8}", "Through each interface", "usual", "ms", "10 times", "growth");
-    let editor = ["--editor", "--rendering-method", "gl_compatibility", "--", "--time-dock"];
+    let editor = ["--editor", "--rendering-method", "gl_compatibility", "--audio-driver", "Dummy", "--", "--time-dock"];
     for file in ["levels", "scripts", "console", "network", "dock"] {
         let task = json!({ "file": file });
         let run =
