@@ -140,6 +140,18 @@ func test_each_bloom_field_moves_the_glow_its_own_way():
 		near(_shade(await _picture(base + "bloom 1"), 280, 256), usual, 0.06, "after a resize")
 
 
+func test_bloom_leaves_a_dim_background_and_the_light_that_it_gives_as_they_are():
+	environment.background_color = Color(0.3, 0.3, 0.3)
+	environment.ambient_light_source = Environment.AMBIENT_SOURCE_BG
+	environment.tonemap_mode = Environment.TONE_MAPPER_LINEAR
+	_patch(Rect2(0, 0, 100, 100), 0).material_override = StandardMaterial3D.new()
+	var plain = await _settled_picture()
+	for line in ["world.render.bloom 1", "look neutral"]:
+		var picture = await _settled_picture(line)
+		for at in [50, 200]:
+			near(picture.get_pixel(at, at).r, plain.get_pixel(at, at).r, 0.03, line)
+
+
 func test_each_half_of_a_split_screen_has_the_look():
 	var second = SubViewport.new()
 	var camera = world.get_viewport().get_camera_3d().duplicate()

@@ -1,9 +1,12 @@
 //! Turns Godot's own curve off where ours replaces it. Without a rendering device, sets the nearest that Godot has.
 
+use godot::classes::environment::{AmbientSource, BgMode};
 use godot::classes::rendering_server::{EnvironmentGlowBlendMode, EnvironmentToneMapper as Curve};
-use godot::classes::{Camera3D, Environment, RenderingServer, World3D};
+use godot::classes::{Camera3D, Environment, ProjectSettings, RenderingServer, World3D};
 use godot::prelude::*;
 use surefoot_sim::look::{Look, Tonemap};
+
+const PHYSICAL_UNITS: &str = "rendering/lights_and_shadows/use_physical_light_units";
 
 pub struct Patch {
     world: Gd<World3D>,
@@ -32,6 +35,22 @@ fn nearest_curve(look: &Look, own: &Environment) -> (Curve, f32, f32) {
         Tonemap::Aces => (Curve::ACES, 1.0 / 1.8, 16.0),
         Tonemap::Agx => (Curve::AGX, 1.0, 16.29),
     }
+}
+
+/// With glow, Compatibility keeps a quarter of each colour in its 10 bits, but all of a plain background's, which then
+/// shows four times as bright. Unlike its energy, its intensity leaves the ambient light alone.
+fn keep_background_dark(environment: &Environment, cameras: &[Gd<Camera3D>]) {
+    let is_plain = matches!(environment.get_background(), BgMode::CLEAR_COLOR | BgMode::COLOR)
+        && !environment.is_fog_enabled()
+        && environment.get_ambient_source() != AmbientSource::SKY;
+    let has_ten_bits = cameras.iter().filter_map(|camera| camera.get_viewport()).all(|it| !it.is_using_hdr_2d());
+    let is_physical = ProjectSettings::singleton().get_setting(PHYSICAL_UNITS).booleanize();
+    let intensity = if is_physical { environment.get_bg_intensity() } else { 1.0 };
+    RenderingServer::singleton().environment_set_bg_energy(
+        environment.get_rid(),
+        environment.get_bg_energy_multiplier(),
+        if is_plain && has_ten_bits { intensity / 4.0 } else { intensity },
+    );
 }
 
 impl Patch {
@@ -85,6 +104,7 @@ impl Patch {
                     0.0,
                     Rid::Invalid,
                 );
+                keep_background_dark(environment, cameras);
             }
         }
     }
@@ -95,6 +115,8 @@ impl Patch {
             let (curve, glows) = (environment.get_tonemapper(), environment.is_glow_enabled());
             environment.set_tonemapper(curve);
             environment.set_glow_enabled(glows);
+            let energy = environment.get_bg_energy_multiplier();
+            environment.set_bg_energy_multiplier(energy);
             if environment == self.fallback {
                 let own = self.world.get_fallback_environment().map_or(Rid::Invalid, |own| own.get_rid());
                 RenderingServer::singleton().scenario_set_fallback_environment(self.world.get_scenario(), own);
