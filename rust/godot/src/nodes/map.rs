@@ -15,7 +15,7 @@ use surefoot_prefs::Value;
 use surefoot_session::Server;
 use surefoot_session::game::Viewer;
 use surefoot_session::maps::{LiveMap, MapId, Redraw};
-use surefoot_sim::map::{Entry, MAX_MODEL_BYTES, Map};
+use surefoot_sim::map::{Entries, Entry, MAX_MODEL_BYTES, Map};
 use surefoot_store::maps::write_whole;
 
 /// Loads a RON map into its world.
@@ -54,6 +54,8 @@ pub struct SurefootMap {
     pub revision: u64,
     /// The last map that loaded and its file's text, until a world takes them.
     news: Option<(String, Map)>,
+    /// What the file at `path` holds, if whoever made the node has read it. Parsing is most of a load.
+    read_ahead: Option<(String, Entries)>,
     /// The entries that it loaded without.
     broken: Vec<Entry>,
     error: GString,
@@ -195,8 +197,8 @@ impl SurefootMap {
     /// packed. A terrain is left out. It is `null` if the file cannot be read.
     #[func]
     fn to_scene(path: String) -> Option<Gd<Node3D>> {
-        let read =
-            build(&MapSource::Working, &path).inspect_err(|cause| report::about(&path, Code::MapUnreadable, cause));
+        let read = build(&MapSource::Working, &path, None)
+            .inspect_err(|cause| report::about(&path, Code::MapUnreadable, cause));
         let (_, map) = read.ok()?;
         report::list_for(None).follow_faults(&path, &map);
         Some(conversion::to_scene(&map, &path))
@@ -211,7 +213,7 @@ impl SurefootMap {
     /// Sets `path`.
     #[func]
     pub fn set_map_path(&mut self, path: GString) {
-        self.path = path;
+        (self.path, self.read_ahead) = (path, None);
         self.reload_if_loaded();
     }
 
@@ -250,13 +252,20 @@ fn outcome(result: Result<(), String>) -> VarDictionary {
     vdict! { "ok" => result.is_ok(), "text" => result.err().unwrap_or_default() }
 }
 
-fn build(source: &MapSource, path: &str) -> Result<(String, Map), String> {
-    let (text, entries) = if path.is_empty() { Default::default() } else { source.read_map(path)? };
+fn build(source: &MapSource, path: &str, read: Option<(String, Entries)>) -> Result<(String, Map), String> {
+    let (text, entries) = read.or(path.is_empty().then(Default::default)).map_or_else(|| source.read_map(path), Ok)?;
     let map = Map::of(&entries, &mut |name| source.read(&resolve(path, name), MAX_MODEL_BYTES));
     Ok((text, map.map_err(|fault| fault.in_file(path))?))
 }
 
 impl SurefootMap {
+    pub fn already_read(path: &str, read: (String, Entries)) -> Gd<Self> {
+        let mut map = Self::new_alloc();
+        map.bind_mut().path = path.into();
+        map.bind_mut().read_ahead = Some(read);
+        map
+    }
+
     fn place_in_world(this: &Gd<Self>) -> Option<(std::rc::Rc<Runtime>, MapId)> {
         let runtime = Runtime::above(this.upcast_ref())?;
         runtime.catch_up_with_arrivals();
@@ -324,7 +333,7 @@ impl SurefootMap {
     pub fn load(&mut self) -> bool {
         let (path, source, diagnostics) = (self.path.to_string(), self.source(), report::list_for(Some(&self.base())));
         self.modified = crate::files::modified(&self.path).filter(|_| in_editor());
-        let built = build(&source, &path).and_then(|(text, map)| {
+        let built = build(&source, &path, self.read_ahead.take()).and_then(|(text, map)| {
             let new_fault = map.faults().find(|(entry, _)| path == self.loaded_path && !self.broken.contains(entry));
             new_fault.map(|(_, fault)| fault.in_file(&path)).map_or(Ok((text, map)), Err)
         });

@@ -112,12 +112,9 @@ impl SurefootPlace {
     /// What makes its contents. That runs scripts, so it is done once this node is no longer bound.
     pub fn blueprint(&self) -> Result<Blueprint, String> {
         if let Some(path) = self.map_path() {
-            self.runtime.upgrade().map(|runtime| runtime.map_source()).unwrap_or_default().read_map(&path)?;
-            return Ok(Box::new(move || {
-                let mut map = SurefootMap::new_alloc();
-                map.bind_mut().set_map_path(GString::from(&path));
-                Some(map.upcast())
-            }));
+            let read =
+                self.runtime.upgrade().map(|runtime| runtime.map_source()).unwrap_or_default().read_map(&path)?;
+            return Ok(Box::new(move || Some(SurefootMap::already_read(&path, read).upcast())));
         }
         let scene = self.scene.clone().or_else(|| self.load_scene());
         let scene = scene.ok_or_else(|| {
