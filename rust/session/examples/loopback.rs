@@ -2,9 +2,9 @@
 //!
 //! Run it with `cargo run -p surefoot-session --example loopback`.
 
-use glam::{DAffine3, DVec2, DVec3, Vec3};
 use std::error::Error;
 use surefoot_session::{Event, PawnInfo, PlaceId, PlayerId, Session, registry};
+use surefoot_sim::glam::{DAffine3, DVec2, DVec3, Vec3};
 use surefoot_sim::level::{Collider, ColliderId, Edit, Shape};
 
 /// The client's peer id, which a transport would give out.

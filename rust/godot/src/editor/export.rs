@@ -1,13 +1,14 @@
 //! Gives an export what Godot would leave out: RON maps, their models, config files, and meshes that may collide.
 
-use super::library::{self, Lack};
+use super::library;
 use crate::files::{GAME_CONFIGS, MapSource, find_files, model_files, read_file};
 use godot::classes::editor_export_platform::ExportMessageType;
 use godot::classes::editor_export_preset::ExportFilter;
 use godot::classes::{EditorExportPlatform, EditorExportPlugin, IEditorExportPlugin};
 use godot::prelude::*;
 use std::collections::BTreeSet;
-use surefoot_sim::map::MAX_MODEL_BYTES;
+use surefoot_prefs::decode_text;
+use surefoot_sim::map::{MAX_MAP_BYTES, MAX_MODEL_BYTES};
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorExportPlugin)]
@@ -15,33 +16,45 @@ pub struct SurefootExportPlugin {
     base: Base<EditorExportPlugin>,
 }
 
-/// A map's own path and those of the files that it needs. A RON file that is no map gives none.
-fn files_of(path: String) -> Option<Vec<String>> {
-    let (_, entries) = MapSource::Working.read_map(&path).ok()?;
-    Some([model_files(&path, &entries), vec![path]].concat())
+/// A game may have other RON files, which are not for us to ship or to find fault with.
+fn is_meant_as_map(path: &str) -> bool {
+    read_file(path, MAX_MAP_BYTES)
+        .map_or(true, |bytes| decode_text(bytes.as_slice()).lines().any(|line| line.starts_with("Map(")))
 }
 
 impl SurefootExportPlugin {
     /// In the export's own report.
-    fn complain(&self, text: &str) {
-        if let Some(mut platform) = self.base().get_export_platform() {
-            platform.add_message(ExportMessageType::ERROR, "Surefoot", text);
-        }
+    fn tell(&self, kind: ExportMessageType, text: &str) {
+        self.base().get_export_platform().into_iter().for_each(|mut it| it.add_message(kind, "Surefoot", text));
     }
 
-    fn refuse(&mut self, lack: &Lack) {
+    fn fail(&mut self, text: &str) {
+        self.tell(ExportMessageType::ERROR, text);
+        // A file that cannot be copied is the one way in which a plugin can make an export fail.
+        self.base_mut().add_shared_object("res://addons/surefoot/export-refused", &PackedStringArray::new(), "");
+    }
+
+    /// Each map's own path, and those of the files that it needs.
+    fn map_files(&mut self) -> Vec<String> {
+        let mut files = Vec::new();
+        for path in find_files("res://", "ron") {
+            match MapSource::Working.read_map(&path) {
+                Ok((_, entries)) => files.extend(model_files(&path, &entries).into_iter().chain([path])),
+                Err(cause) if is_meant_as_map(&path) => self.fail(&format!("A map cannot be read: {cause}")),
+                Err(cause) => self.tell(ExportMessageType::INFO, &format!("This file is not taken as a map: {cause}")),
+            }
+        }
+        files
+    }
+
+    fn check_library(&mut self, features: &PackedStringArray) {
         let Some((platform, preset)) = self.base().get_export_platform().zip(self.base().get_export_preset()) else {
             return;
         };
         let processor = preset.get("binary_format/architecture").try_to::<GString>().unwrap_or_default();
-        self.complain(&lack.explain(format!("{} {processor}", platform.get_os_name()).trim()));
-        if let Lack::Support = lack {
-            // A file that cannot be copied is the one way in which a plugin can make an export fail.
-            self.base_mut().add_shared_object(
-                "res://addons/surefoot/bin/no-such-library",
-                &PackedStringArray::new(),
-                "",
-            );
+        if let Err(cure) = library::find(features) {
+            let system = format!("{} {processor}", platform.get_os_name());
+            self.fail(&format!("The addon has no library for {}: {cure}.", system.trim()));
         }
     }
 }
@@ -54,14 +67,13 @@ impl IEditorExportPlugin for SurefootExportPlugin {
     }
 
     fn export_begin(&mut self, features: PackedStringArray, _is_debug: bool, path: GString, _flags: u32) {
-        if let Some(lack) = library::lack(&features).filter(|_| path.get_extension() != "pck") {
-            self.refuse(&lack);
+        if path.get_extension() != "pck" {
+            self.check_library(&features);
         }
-        let maps = find_files("res://", "ron").into_iter().filter_map(files_of).flatten();
-        for path in BTreeSet::from_iter(maps.chain(find_files(GAME_CONFIGS, "cfg"))) {
+        for path in BTreeSet::from_iter([self.map_files(), find_files(GAME_CONFIGS, "cfg")].concat()) {
             match read_file(&path, MAX_MODEL_BYTES) {
                 Ok(bytes) => self.base_mut().add_file(&path, &bytes, false),
-                Err(cause) => self.complain(&format!("A map needs a file that cannot be exported: {cause}")),
+                Err(cause) => self.fail(&format!("A file that the game needs cannot be read: {cause}")),
             }
         }
     }

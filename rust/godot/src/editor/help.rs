@@ -19,8 +19,8 @@ pub fn mend_first_start() {
     }
 }
 
-/// For the properties that a class lists only at run time. Godot drops their help whenever it builds its own, which it does on a thread at start. The
-/// inspector waits for that thread, so this is for when it has shown something.
+/// For the properties that a class lists only at run time. Godot drops their help whenever it builds its own, which it
+/// does on a thread at start. The inspector waits for that thread, so this is for when it has shown something.
 pub fn complete() {
     if EditorInterface::singleton().get_inspector().and_then(|it| it.get_edited_object()).is_none() {
         return;
@@ -37,7 +37,9 @@ pub fn complete() {
 }
 
 fn member(name: &str, kind: &str, help: &str) -> String {
-    let help = GString::from(help.trim()).xml_escape();
+    let escaped = GString::from(help.trim()).xml_escape().to_string();
+    let marks = ["", "[code]"].into_iter().chain(["[/code]", "[code]"].into_iter().cycle());
+    let help: String = marks.zip(escaped.split('`')).flat_map(<[&str; 2]>::from).collect();
     format!(r#"<member name="{name}" type="{kind}" setter="" getter="">{help}</member>"#)
 }
 

@@ -45,10 +45,11 @@ impl Runtime {
     fn probe(&self, points: [Vector3; 2], radius: f64) -> Result<(Capsule, DAffine3), String> {
         self.catch_up_with_arrivals();
         let to_global = affine(self.world().ok_or("the world is not ready")?.get_global_transform());
-        if !points.iter().all(|point| dvec3(*point).length() <= 2.0 * WORLD_EXTENT)
-            || !(0.0..=WORLD_EXTENT).contains(&radius)
-        {
-            return Err(format!("it takes finite points, and a radius from 0 to {WORLD_EXTENT}"));
+        if !points.iter().all(|point| dvec3(*point).length() <= 2.0 * WORLD_EXTENT) {
+            return Err(format!("it takes finite points within {} m of the origin", 2.0 * WORLD_EXTENT));
+        }
+        if !(0.0..=WORLD_EXTENT).contains(&radius) {
+            return Err(format!("it takes a radius from 0 to {WORLD_EXTENT} m"));
         }
         Ok((Capsule::sphere(to_global.inverse().transform_point3(dvec3(points[0])), radius), to_global))
     }

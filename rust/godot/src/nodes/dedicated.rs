@@ -72,13 +72,16 @@ fn is_wanted() -> bool {
 #[godot_api]
 impl INode for DedicatedServer {
     fn on_notification(&mut self, what: NodeNotification) {
+        // That is before its scene enters the tree, where a map may already have a fault to log.
+        if what == NodeNotification::PARENTED && is_wanted() {
+            crate::log::make_structured();
+        }
         if what == NodeNotification::READY {
             let world = ancestor::<SurefootWorld>(&self.base()).filter(|_| is_wanted());
             self.base_mut().set_process(world.is_some());
             if let Some(mut world) = world {
                 world.set("local_player", &false.to_variant());
                 self.base_mut().set_process_mode(ProcessMode::ALWAYS);
-                crate::log::make_structured();
             }
         }
     }

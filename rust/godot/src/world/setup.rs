@@ -119,9 +119,10 @@ impl Runtime {
         reply
     }
 
-    /// The command line was refused, or a live server has nothing to run.
+    /// The command line was refused, a map did not load, or a live server has nothing to run.
     pub fn is_unfit_to_serve(&self) -> bool {
-        self.setup.borrow().has_bad_arguments || self.diagnostics.all().iter().any(|it| it.code == Code::NotPublished)
+        let lacks_map = |code| matches!(code, Code::NotPublished | Code::MapUnreadable);
+        self.setup.borrow().has_bad_arguments || self.diagnostics.all().iter().any(|it| lacks_map(it.code))
     }
 
     /// Hands what a person has changed to the file, which with `now` is written before this returns.
