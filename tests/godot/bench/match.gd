@@ -2,19 +2,23 @@ extends "res://bench/case.gd"
 ## Either a server, or all of its clients if the task has their tracks. Frames are held to real time by sleeping,
 ## so that all the rest of each frame is the process's work. A script adds _make_branch(), _pawns() and _steer().
 
-var _next_frame_usec = 0
 var _woke_usec = 0
 
 
 ## Returns how long the process has worked since the last one.
 func _frame():
 	await process_frame
-	var now = Time.get_ticks_usec()
-	var worked = now - _woke_usec
-	_next_frame_usec = maxf(_next_frame_usec + task.frame_usec, now - 6 * task.frame_usec)
-	OS.delay_usec(maxi(0, _next_frame_usec - now))
+	var worked = Time.get_ticks_usec() - _woke_usec
+	_wait_for_turn()
 	_woke_usec = Time.get_ticks_usec()
 	return worked
+
+
+## The server's frames and the clients' take turns by the system's clock. Real clients are on other machines, so these
+## must not compete with it for the processor.
+func _wait_for_turn():
+	var turn = task.frame_usec / 5 if task.has("tracks") else 0
+	OS.delay_usec(fposmod(turn - Time.get_unix_time_from_system() * 1e6, task.frame_usec))
 
 
 func _measure():
