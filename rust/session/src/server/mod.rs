@@ -46,6 +46,7 @@ struct Site {
     place: Place,
     spawn_points: Vec<Spawn>,
     crowd: Crowd,
+    candidates: Candidates,
     /// The pawns as the latest snapshot shows them.
     seen: Table,
     solvers: props::Solvers,
@@ -98,7 +99,6 @@ pub struct Server {
     pub(crate) remote_commands: Vec<(PlayerId, Access, String)>,
     /// The replicated text preferences, as clients have been told them.
     texts: BTreeMap<String, String>,
-    candidates: Candidates,
     schema: Schema,
     /// The replicated preferences.
     world_table: Table,
@@ -132,7 +132,6 @@ impl Server {
             joins: BTreeMap::new(),
             remote_commands: Vec::new(),
             texts: BTreeMap::new(),
-            candidates: Candidates::default(),
             schema: schema(),
             world_table: Table::default(),
             deltas: DeltaCache::default(),

@@ -82,7 +82,7 @@ impl Server {
             turn * DQuat::from_rotation_x(state.pitch.radians()) * DVec3::NEG_Z * (3.0 * hull.radius + 2.0 * size);
         let surroundings =
             Surroundings { place: &site.place, crowd: &Default::default(), own_index: None, mask: 1, tick: self.tick };
-        let hit = Nearby::new(surroundings, pawn.rules.tick_seconds, &mut self.candidates).ray(eyes, ahead);
+        let hit = Nearby::new(surroundings, pawn.rules.tick_seconds, &mut Default::default()).ray(eyes, ahead);
         let centre = hit.map_or(eyes + ahead, |hit| hit.point + hit.normal * 0.75 * size);
 
         self.drops += 1;

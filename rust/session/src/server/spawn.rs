@@ -35,7 +35,8 @@ impl Server {
         let nobody = Crowd::default();
         let surroundings =
             Surroundings { place: &site.place, crowd: &nobody, own_index: None, mask: pawn.info.mask, tick: self.tick };
-        let mut nearby = Nearby::new(surroundings, pawn.rules.tick_seconds, &mut self.candidates);
+        let mut candidates = Default::default();
+        let mut nearby = Nearby::new(surroundings, pawn.rules.tick_seconds, &mut candidates);
         let lifted = |feet: DVec3| hull.capsule(feet + DVec3::Y * hull.radius, true);
         let drop = DVec3::NEG_Y * 4.0 * hull.stand_height;
         // It must not come down on somebody's head either.

@@ -56,18 +56,18 @@ impl Server {
         // A change that a client has yet to hear of is about this recent.
         let is_recent = |since: Tick| since > Tick(0) && (tick - since) as f64 <= common.settings.pace();
         let mut fallen = Vec::new();
-        for (&place_id, Site { place, crowd, edited, solvers, .. }) in &mut self.sites {
+        for (&place_id, Site { place, crowd, candidates, edited, solvers, .. }) in &mut self.sites {
             let is_here = |pawn: &Pawn| pawn.place == place_id;
             crowd.rebuild(self.pawns.iter().filter(|pawn| is_here(pawn)).map(Pawn::occupant));
             for (index, pawn) in self.pawns.iter_mut().filter(|pawn| is_here(pawn)).enumerate() {
                 let input = pawn.ran.0;
                 let surroundings =
                     Surroundings { place, crowd, own_index: Some(index as u32), mask: pawn.info.mask, tick };
-                pawn.body.tick(&input, &pawn.rules, &common.settings.smoothing, surroundings, &mut self.candidates);
+                pawn.body.tick(&input, &pawn.rules, &common.settings.smoothing, surroundings, candidates);
                 if self.replay.is_some() && pawn.info.player != Some(VIEWER) {
                     pawn.follow_claim();
                 } else if pawn.inputs.claim().is_some() {
-                    pawn.forgive(common.settings.server.forgiveness, surroundings, &mut self.candidates);
+                    pawn.forgive(common.settings.server.forgiveness, surroundings, candidates);
                 }
                 let (occupant, ruled) = (pawn.occupant(), pawn.ruled);
                 pawn.inputs.check_prediction(&pawn.body, || {

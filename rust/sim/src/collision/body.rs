@@ -3,6 +3,7 @@
 use super::ground::Ground;
 use super::mesh::{LEAF_PADDING, meets};
 use super::primitive::{Block, Primitives, Query, Rod, Triangle};
+use super::shortlist::{Leaf, Shortlist};
 use super::tessellate::Lathe;
 use super::{Bounds, Mesh, Obstacle, Source};
 use crate::Tick;
@@ -11,6 +12,7 @@ use glam::{DAffine3, DMat3, DVec3};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::slice::IterMut;
 use std::sync::Arc;
 
 enum Geometry {
@@ -184,20 +186,35 @@ impl Posed<'_> {
     }
 
     /// Appends what lies in `region`. Returns false, part way, when that would pass `limit` triangles.
+    /// A large fixed mesh takes the next of `shortlists`, if one is left.
     #[inline]
-    pub fn gather(&self, region: &Bounds, limit: usize, found: &mut Primitives) -> bool {
+    pub fn gather(
+        &self,
+        region: &Bounds,
+        limit: usize,
+        found: &mut Primitives,
+        shortlists: &mut IterMut<Shortlist>,
+    ) -> bool {
         let Primitives { triangles, blocks, rods } = found;
         match &self.body.geometry {
             Geometry::Mesh(mesh) => {
                 let local = region.transformed(&self.placement.to_local).to_aabb();
-                for index in mesh.hierarchy.leaves(|node| meets(node, &local)) {
-                    if triangles.len() >= limit {
-                        return false;
+                let mut add = |triangle: Option<&Triangle>| {
+                    let has_room = triangles.len() < limit;
+                    triangles.extend(triangle);
+                    has_room
+                };
+                let shortlist = Shortlist::suits(mesh, self.source).then(|| shortlists.next()).flatten();
+                return match shortlist.and_then(|it| it.leaves(mesh, (&self.placement.to_world, self.source), local)) {
+                    Some(mut leaves) => leaves.all(|Leaf { index, triangle, .. }| {
+                        let triangle = triangle.get_or_insert_with(|| self.triangle(mesh, *index, &Bounds::EVERYWHERE));
+                        add(triangle.as_ref().filter(|it| it.bounds.intersects(region)))
+                    }),
+                    None => {
+                        let mut leaves = mesh.hierarchy.leaves(|node| meets(node, &local));
+                        leaves.all(|index| add(self.triangle(mesh, index, region).as_ref()))
                     }
-                    if let Some(triangle) = self.triangle(mesh, index, region) {
-                        triangles.push(triangle);
-                    }
-                }
+                };
             }
             Geometry::Ground(ground) => {
                 let Some(rect) = ground.under(&region.transformed(&self.placement.to_local)) else { return true };

@@ -1,6 +1,6 @@
 use super::Bounds;
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
-use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 
 /// Leaves are padded by this many metres. The hierarchy splits by volume, of which a flat floor has none.
@@ -8,8 +8,19 @@ pub(super) const LEAF_PADDING: f32 = 0.002;
 
 /// parry's own test is a call that cannot be inlined.
 #[inline(always)]
+pub(super) fn overlap(a: &Aabb, b: &Aabb) -> bool {
+    (a.mins.cmple(b.maxs) & b.mins.cmple(a.maxs)).all()
+}
+
+#[inline(always)]
 pub(super) fn meets(node: &BvhNode, aabb: &Aabb) -> bool {
-    (node.mins().cmple(aabb.maxs) & aabb.mins.cmple(node.maxs())).all()
+    overlap(&Aabb { mins: node.mins(), maxs: node.maxs() }, aabb)
+}
+
+#[inline]
+fn leaf(vertices: &[Vec3], corners: [u32; 3]) -> Aabb {
+    let [a, b, c] = corners.map(|index| vertices[index as usize]);
+    Aabb { mins: a.min(b).min(c) - LEAF_PADDING, maxs: a.max(b).max(c) + LEAF_PADDING }
 }
 
 /// A shape's triangles in its own axes, with a hierarchy to find them by.
@@ -25,9 +36,8 @@ pub(crate) struct Mesh {
 impl Mesh {
     /// Triangles that block from both sides. There must be at least one.
     pub fn open(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>, surfaces: Vec<u8>) -> Self {
-        let leaves = triangles.iter().map(|corners| Aabb::from_points(corners.map(|index| vertices[index as usize])));
-        let hierarchy =
-            Bvh::from_iter(BvhBuildStrategy::Binned, leaves.map(|aabb| aabb.loosened(LEAF_PADDING)).enumerate());
+        let leaves = triangles.iter().map(|&corners| leaf(&vertices, corners));
+        let hierarchy = Bvh::from_iter(BvhBuildStrategy::Binned, leaves.enumerate());
         Self { vertices, triangles, surfaces, solid: false, hierarchy }
     }
 
@@ -50,6 +60,12 @@ impl Mesh {
 
     pub fn bounds(&self) -> Bounds {
         self.hierarchy.root_aabb().into()
+    }
+
+    /// A triangle's box, as the hierarchy has it.
+    #[inline]
+    pub(super) fn leaf(&self, triangle: u32) -> Aabb {
+        leaf(&self.vertices, self.triangles[triangle as usize])
     }
 
     #[inline]

@@ -12,6 +12,7 @@ mod nearby;
 mod overlap;
 mod place;
 mod primitive;
+mod shortlist;
 mod sweep;
 pub(crate) mod tessellate;
 mod volume;

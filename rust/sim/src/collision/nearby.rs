@@ -4,6 +4,7 @@ use super::body::Body;
 use super::mesh::meets;
 use super::overlap::OverlapQuery;
 use super::primitive::{Primitives, Query, Rod};
+use super::shortlist::Shortlist;
 use super::sweep::Sweep;
 use super::{Bounds, Capsule, Crowd, Hit, Obstacle, Overlaps, Place, Source};
 use crate::Tick;
@@ -26,13 +27,15 @@ pub struct Surroundings<'a> {
     pub tick: Tick,
 }
 
-/// Buffers that steps reuse, so that a step allocates nothing. They carry no state from one step to the next.
+/// What the steps in one place reuse, so that they allocate nothing and seldom search. No result depends on what it holds.
 #[derive(Default)]
 pub struct Candidates {
     found: Primitives,
     /// Each body's rank, id and slot.
     bodies: Vec<(f64, ColliderId, u32)>,
     ignored: Vec<Obstacle>,
+    /// For each pawn of the crowd, of the first two large meshes near it.
+    shortlists: Vec<[Shortlist; 2]>,
 }
 
 /// Sweeps, rays and overlap tests in a place, which share one gathering of what is near.
@@ -61,6 +64,8 @@ impl<'a> Nearby<'a> {
     /// Says where the coming queries will be, so that one gathering serves them all. Others still get right answers.
     pub fn expect(&mut self, region: Bounds) {
         self.expected = region;
+        let (shortlists, index) = (&mut self.candidates.shortlists, self.surroundings.own_index.unwrap_or(0) as usize);
+        shortlists.resize_with(shortlists.len().max(index + 1), Default::default);
     }
 
     pub fn ignore_pawns(&mut self) {
@@ -171,12 +176,14 @@ impl<'a> Nearby<'a> {
         let aabb = region.to_aabb();
         self.find_bodies(|node| meets(node, &aabb), |_| 0.0);
         let Surroundings { place, crowd, own_index, mask, .. } = self.surroundings;
-        let Candidates { found, bodies, ignored } = &mut *self.candidates;
+        let Candidates { found, bodies, ignored, shortlists } = &mut *self.candidates;
+        let own = shortlists.get_mut(own_index.unwrap_or(0) as usize).filter(|_| self.expected.intersects(&region));
+        let mut own = own.map(|own| own.iter_mut()).unwrap_or_default();
         found.clear();
         self.dense = bodies.len() > MAX_GATHERED
-            || !bodies
-                .iter()
-                .all(|&(_, _, slot)| place.body(slot).at(self.time, slot).gather(&region, MAX_GATHERED, found));
+            || !bodies.iter().all(|&(_, _, slot)| {
+                place.body(slot).at(self.time, slot).gather(&region, MAX_GATHERED, found, &mut own)
+            });
         if self.dense {
             found.clear();
         }
