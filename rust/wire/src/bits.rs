@@ -1,26 +1,35 @@
 //! Bit fields, and a variable-length code for small numbers.
 
 use crate::WireError;
-use bitstream_io::{BitRead, BitWrite, LittleEndian};
+
+#[inline]
+fn low_bits(count: u32, value: u64) -> u64 {
+    value & !u64::MAX.unbounded_shl(count)
+}
 
 /// Packs numbers into bytes, lowest bit first.
 pub struct BitWriter {
-    stream: bitstream_io::BitWriter<Vec<u8>, LittleEndian>,
+    bytes: Vec<u8>,
+    /// The bits past the last whole 64.
+    pending: u64,
     position: u32,
 }
 
 impl BitWriter {
     /// Writes after whatever `bytes` holds.
     pub fn after(bytes: Vec<u8>) -> Self {
-        Self { stream: bitstream_io::BitWriter::new(bytes), position: 0 }
+        Self { bytes, pending: 0, position: 0 }
     }
 
     /// Writes the low `count` bits of `value`; `count` is at most 64.
     #[inline]
     pub fn bits(&mut self, count: u32, value: u64) {
-        if count > 0 {
-            self.position += count;
-            self.stream.write_var(count, value & (u64::MAX >> (64 - count))).expect("the value is masked to fit");
+        let (value, held) = (low_bits(count, value), self.position % 64);
+        self.pending |= value << held;
+        self.position += count;
+        if held + count >= 64 {
+            self.bytes.extend_from_slice(&self.pending.to_le_bytes());
+            self.pending = value.unbounded_shr(64 - held);
         }
     }
 
@@ -62,20 +71,20 @@ impl BitWriter {
     }
 
     pub fn finish(mut self) -> Vec<u8> {
-        self.stream.byte_align().expect("a vector takes any write");
-        self.stream.into_writer()
+        self.bytes.extend_from_slice(&self.pending.to_le_bytes()[..(self.position % 64).div_ceil(8) as usize]);
+        self.bytes
     }
 }
 
 /// Reads what [`BitWriter`] wrote.
 pub struct BitReader<'a> {
-    stream: bitstream_io::BitReader<&'a [u8], LittleEndian>,
+    bytes: &'a [u8],
     position: u32,
 }
 
 impl<'a> BitReader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { stream: bitstream_io::BitReader::new(bytes), position: 0 }
+        Self { bytes, position: 0 }
     }
 
     /// How many bits it has read so far.
@@ -85,14 +94,19 @@ impl<'a> BitReader<'a> {
 
     #[inline]
     pub fn bits(&mut self, count: u32) -> Result<u64, WireError> {
-        self.position += count;
-        self.stream.read_var(count).map_err(|_| WireError::Truncated)
+        let (start, end) = (self.position, self.position + count);
+        let bytes = self.bytes.get(start as usize / 8..end.div_ceil(8) as usize).ok_or(WireError::Truncated)?;
+        self.position = end;
+        let word = bytes.iter().rfold(0, |word, &byte| word << 8 | u128::from(byte));
+        Ok(low_bits(count, (word >> (start % 8)) as u64))
     }
 
     #[inline]
     pub fn flag(&mut self) -> Result<bool, WireError> {
+        let byte = self.bytes.get(self.position as usize / 8).ok_or(WireError::Truncated)?;
+        let is_set = byte >> (self.position % 8) & 1 == 1;
         self.position += 1;
-        self.stream.read_bit().map_err(|_| WireError::Truncated)
+        Ok(is_set)
     }
 
     #[inline]
@@ -129,6 +143,27 @@ mod tests {
             for &value in &values {
                 assert_eq!((reader.small(order), reader.small_signed(order)), (Ok(value), Ok(value as i64)));
             }
+        }
+    }
+
+    #[test]
+    fn fields_of_any_width_lie_lowest_bit_first_and_read_back() {
+        let random = &mut fastrand::Rng::with_seed(3);
+        for _ in 0..500 {
+            let fields: Vec<_> = (0..random.usize(..12)).map(|_| (random.u32(..=64), random.u64(..))).collect();
+            let bits = fields.iter().flat_map(|&(count, value)| (0..count).map(move |bit| (value >> bit & 1) as u8));
+            let byte = |bits: &[u8]| bits.iter().rfold(0, |byte, bit| byte << 1 | bit);
+            let expected: Vec<_> = Vec::from_iter(bits).chunks(8).map(byte).collect();
+            let mut writer = BitWriter::after(vec![7]);
+            fields.iter().for_each(|&(count, value)| writer.bits(count, value));
+            assert_eq!(writer.finish(), [&[7], &expected[..]].concat());
+            let mut reader = BitReader::new(&expected);
+            for (count, value) in fields {
+                assert_eq!(reader.bits(count), Ok((u128::from(value) % (1 << count)) as u64));
+            }
+            let spare = 8 * expected.len() as u32 - reader.read_bits();
+            assert_eq!((reader.bits(spare + 1), reader.bits(spare)), (Err(WireError::Truncated), Ok(0)));
+            assert_eq!(reader.flag(), Err(WireError::Truncated));
         }
     }
 
