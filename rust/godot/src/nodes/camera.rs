@@ -39,6 +39,8 @@ impl ICamera3D for SurefootCamera {
             base.to_init_gd(),
             &[("ready", "_prepare"), ("tree_entered", "_attach"), ("tree_exiting", "_detach")],
         );
+        // Godot hears of a camera's moves only to draw from it.
+        base.to_init_gd().set_notify_transform(super::has_display());
         Self {
             capture_mouse: true,
             orbit_offset: Vector3::ZERO,
@@ -105,7 +107,8 @@ impl SurefootCamera {
     #[func(rename = _prepare)]
     fn prepare(&mut self) {
         self.unscaled_near = self.base().get_near();
-        let listener = self.listener.insert(AudioListener3D::new_alloc()).clone();
+        let mut listener = self.listener.insert(AudioListener3D::new_alloc()).clone();
+        listener.set_notify_transform(super::has_display());
         self.base_mut().add_child_ex(&listener).internal(InternalMode::BACK).done();
         // Godot makes the first camera in a viewport current, whoever's it is.
         self.base_mut().clear_current_ex().enable_next(false).done();

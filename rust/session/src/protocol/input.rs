@@ -67,6 +67,25 @@ impl Record<14> for Input {
     ];
 }
 
+/// How a client or a recording writes inputs, and how its fields map onto ours.
+pub struct InputFormat {
+    pub section: Section,
+    defaults: Vec<u64>,
+    projection: Projection,
+}
+
+impl InputFormat {
+    /// `section` must have been validated.
+    pub fn new(section: Section) -> Self {
+        let projection = Projection::new(std::slice::from_ref(&section), &Input::section(&section.name));
+        Self { defaults: section.defaults(), section, projection }
+    }
+
+    pub fn input(&self, row: &[u64]) -> Input {
+        Input::from_row(self.projection.apply(row))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct InputPacket {
     pub visit: u8,
@@ -105,13 +124,7 @@ impl InputPacket {
         writer.finish()
     }
 
-    /// Reads by the client's own `section`, whose fields `projection` maps onto ours.
-    pub fn read(
-        reader: &mut BitReader,
-        reference: Tick,
-        section: &Section,
-        projection: &Projection,
-    ) -> Result<Self, WireError> {
+    pub fn read(reader: &mut BitReader, reference: Tick, format: &InputFormat) -> Result<Self, WireError> {
         let (visit, epoch) = (reader.bits(VISIT_BITS)? as u8, reader.bits(EPOCH_BITS)? as u8);
         let newest = expand_tick(reader.bits(TICK_BITS)? as u16, reference);
         let acknowledged =
@@ -123,13 +136,16 @@ impl InputPacket {
         if count > MAX_INPUTS_PER_PACKET as u64 {
             return Err(WireError::OverLimit { what: "the number of inputs", limit: MAX_INPUTS_PER_PACKET });
         }
-        let mut rows = [section.defaults(), section.defaults(), section.defaults()];
-        let inputs = (0..count as usize).map(|index| {
-            rows.rotate_right(1);
-            let [row, old, older] = &mut rows;
-            row.copy_from_slice(old);
-            read_row(row, (older, trend(index)), section, reader).map(|()| Input::from_row(projection.apply(row)))
-        });
-        Ok(Self { visit, epoch, newest, acknowledged, state_hash, claim, inputs: inputs.collect::<Result<_, _>>()? })
+        let (width, mut inputs) = (format.defaults.len(), Vec::with_capacity(count as usize));
+        let mut cells = format.defaults.repeat(3);
+        let (row, past) = cells.split_at_mut(width);
+        let (old, older) = past.split_at_mut(width);
+        for index in 0..count as usize {
+            older.copy_from_slice(old);
+            old.copy_from_slice(row);
+            read_row(row, (older, trend(index)), &format.section, reader)?;
+            inputs.push(format.input(row));
+        }
+        Ok(Self { visit, epoch, newest, acknowledged, state_hash, claim, inputs })
     }
 }

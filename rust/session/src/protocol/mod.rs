@@ -14,7 +14,7 @@ mod strangers;
 
 pub use bodies::{SeenEntity, SeenProp};
 pub use channel::Channel;
-pub use input::{InputPacket, stand_in};
+pub use input::{InputFormat, InputPacket, stand_in};
 pub use level::{Shapes, for_wire, level_digest};
 pub use message::{FromClient, FromServer, Hello, Manifest, PROTOCOL, Welcome, display_name};
 pub use packet::{Packet, STATE_PART_BYTES, SnapshotHeader, expand_tick, is_of_visit};

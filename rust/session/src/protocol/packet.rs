@@ -157,8 +157,9 @@ impl SnapshotHeader {
         Trend { ahead: span(self.baseline, Some(self.tick)), behind: span(self.older, self.baseline) }
     }
 
-    pub fn write(&self, capacity: usize) -> BitWriter {
-        let mut writer = Packet::begin(Packet::SNAPSHOT, capacity);
+    pub fn write(&self) -> BitWriter {
+        const USUAL_BYTES: usize = 512;
+        let mut writer = Packet::begin(Packet::SNAPSHOT, USUAL_BYTES);
         writer.bits(VISIT_BITS, self.visit.into());
         writer.bits(TICK_BITS, self.tick.0);
         writer.small(0, u64::from(self.spacing.max(1)) - 1);

@@ -36,29 +36,38 @@ pub fn state_section() -> Section {
 }
 
 /// Hashes the fields of a pawn's state that a peer has too, so that both get the same number whatever else they have.
-#[derive(Clone, Default)]
-pub struct StateHasher(Vec<usize>);
+#[derive(Clone, Copy)]
+pub struct StateHasher {
+    /// The first `count` are those fields, by name. They are held inline, since every tick reads every pawn's.
+    columns: [u8; STATE_FIELDS],
+    count: usize,
+}
+
+impl Default for StateHasher {
+    fn default() -> Self {
+        Self { columns: [0; STATE_FIELDS], count: 0 }
+    }
+}
 
 impl StateHasher {
     pub fn new(theirs: &[Section]) -> Self {
         let ours = state_section();
         let shared: Vec<_> = Projection::new(theirs, &ours).shared().collect();
-        let mut columns: Vec<_> = (0..shared.len()).filter(|&column| shared[column]).collect();
-        columns.sort_by_key(|&column| &ours.fields[column].name);
-        Self(columns)
+        let mut columns = std::array::from_fn(|column| column as u8);
+        columns.sort_by_key(|&column| (!shared[usize::from(column)], &ours.fields[usize::from(column)].name));
+        Self { columns, count: shared.into_iter().filter(|&is_shared| is_shared).count() }
     }
 
     pub fn hash(&self, state: &PawnState, seed: u64) -> u64 {
         let row = state.to_row();
-        let mut cells = row.map(u64::to_le_bytes);
-        cells.iter_mut().zip(&self.0).for_each(|(cell, &column)| *cell = row[column].to_le_bytes());
-        xxhash_rust::xxh3::xxh3_64_with_seed(cells[..self.0.len()].as_flattened(), seed)
+        let cells = self.columns.map(|column| row[usize::from(column)].to_le_bytes());
+        xxhash_rust::xxh3::xxh3_64_with_seed(cells[..self.count].as_flattened(), seed)
     }
 
     /// `theirs`, with the fields that the peer lacks taken from `ours`.
     pub fn fill(&self, theirs: &PawnState, ours: &PawnState) -> PawnState {
         let (known, mut row) = (theirs.to_row(), ours.to_row());
-        self.0.iter().for_each(|&column| row[column] = known[column]);
+        self.columns[..self.count].iter().for_each(|&column| row[usize::from(column)] = known[usize::from(column)]);
         PawnState::from_row(row.into_iter())
     }
 }
@@ -95,11 +104,12 @@ impl Record<2> for Setting {
     ];
 }
 
+const STATE_FIELDS: usize = 43;
 const BLANK_GROUND: Ground = Ground { normal: DVec3::Y, height: 0.0, collider: ColliderId::NONE, surface: 0 };
 
-impl Record<43> for PawnState {
+impl Record<STATE_FIELDS> for PawnState {
     const LIVELY: usize = 14;
-    const COLUMNS: [Column<Self>; 43] = [
+    const COLUMNS: [Column<Self>; STATE_FIELDS] = [
         column!("x": f64 = position.x),
         column!("y": f64 = position.y),
         column!("z": f64 = position.z),

@@ -160,7 +160,7 @@ fn a_client_reads_a_server_that_has_more_fields_or_fewer() {
             state_parts: 0,
             newest_input,
         };
-        let (mut writer, cache) = (header.write(0), &mut DeltaCache::default());
+        let (mut writer, cache) = (header.write(), &mut DeltaCache::default());
         for ((table, baseline), section) in tables.iter().zip(&theirs.0) {
             Delta::new(table, Basis::of(baseline), section, cache).write(cache, &mut writer);
         }

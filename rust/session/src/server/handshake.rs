@@ -4,11 +4,11 @@ use super::Server;
 use super::feed::Feed;
 use super::peers::{Guest, Peer, Stage};
 use crate::identity::{Challenge, fingerprint};
-use crate::protocol::{FromServer, Hello, MOVEMENT, Manifest, PROTOCOL, Record, StateHasher, Welcome};
+use crate::protocol::{FromServer, Hello, InputFormat, MOVEMENT, Manifest, PROTOCOL, StateHasher, Welcome};
 use crate::{PlaceId, PlayerId};
 use surefoot_sim::Tick;
-use surefoot_sim::mover::{Input, MAX_SCALE, MIN_SCALE};
-use surefoot_wire::{Projection, Section, WireError};
+use surefoot_sim::mover::{MAX_SCALE, MIN_SCALE};
+use surefoot_wire::WireError;
 
 impl Server {
     pub(super) fn challenge(&mut self, id: PlayerId, protocol: u32) {
@@ -51,6 +51,9 @@ impl Server {
             let players = if limit == 1 { "player" } else { "players" };
             self.dismiss(id, format!("The server is full: it takes {limit} {players}."));
         }
+        let mut formats = self.peers.keys().filter_map(|&other| self.guest(other)).map(|guest| &guest.input_format);
+        let known = formats.find(|format| format.section == hello.input).cloned();
+        let input_format = known.unwrap_or_else(|| InputFormat::new(hello.input.clone()).into());
         let Some(peer) = self.peers.get_mut(&id).filter(|peer| matches!(peer.stage, Stage::Challenged(_))) else {
             return Ok(());
         };
@@ -59,15 +62,13 @@ impl Server {
         peer.channel.push(&FromServer::Welcome(Welcome { player: id, schema: self.schema.clone(), settings }));
         self.texts.iter().for_each(|(name, text)| peer.channel.push(&FromServer::Text(name.clone(), text.clone())));
 
-        let ours: Section = Input::section(&hello.input.name);
-        let input_projection = Projection::new(std::slice::from_ref(&hello.input), &ours);
         let feed = Feed::new(self.world_table.clone());
         peer.stage = Stage::Joined(Box::new(Guest {
             hasher: StateHasher::new(std::slice::from_ref(&hello.state)),
             hello,
             challenge,
             last_serial: 0,
-            input_projection,
+            input_format,
             place: PlaceId::DEFAULT,
             visit: 0,
             arrived: false,

@@ -43,7 +43,7 @@ impl InputBuffer {
 
     /// For a new place: what was sent for the last one is void, and nothing is held until more comes.
     pub fn start_again(&mut self, tick: Tick) {
-        *self = Self::new(self.last.0.released(), tick, self.hasher.clone());
+        *self = Self::new(self.last.0.released(), tick, self.hasher);
     }
 
     /// Makes a recorded input the next.

@@ -126,7 +126,7 @@ impl Server {
             let player = player.ok_or(SpawnError::NoVacancy(player_id.0))?;
             (player.pawn, player.place, requested_scale) = (Some(id), place, player.requested_scale);
         }
-        let hasher = info.player.and_then(|player| self.guest(player)).map(|guest| guest.hasher.clone());
+        let hasher = info.player.and_then(|player| self.guest(player)).map(|guest| guest.hasher);
         let index = self.pawns.partition_point(|pawn| pawn.id < id);
         self.broadcast(Some(place), &FromServer::Pawn(id, info.clone()));
         self.common.events.push_back(Event::PawnAdded(id, info.clone()));

@@ -8,10 +8,13 @@ use crate::limits::{
     CLIENT_COMMAND_RATE, CLIENT_JOIN_RATE, CLIENT_PACKET_RATE, CLIENT_STREAM_RATE, DIAGNOSTIC_RATE, JOIN_SECONDS,
     MAX_CLIENT_MESSAGE_BYTES, MAX_PEERS,
 };
-use crate::protocol::{Channel, FromClient, FromServer, Hello, InputPacket, Packet, StateHasher, is_of_visit};
+use crate::protocol::{
+    Channel, FromClient, FromServer, Hello, InputFormat, InputPacket, Packet, StateHasher, is_of_visit,
+};
 use crate::{Code, Event, PlaceId, PlayerId};
+use std::sync::Arc;
 use surefoot_prefs::Access;
-use surefoot_wire::{BitReader, Projection, WireError, message};
+use surefoot_wire::{BitReader, WireError, message};
 
 /// A peer's messages are this small, except while the server waits for its manifest.
 const MAX_USUAL_MESSAGE_BYTES: usize = 16 << 10;
@@ -42,7 +45,8 @@ pub(super) struct Guest {
     pub challenge: Challenge,
     /// Of its latest signed command. One that is not later is a replay.
     pub last_serial: u64,
-    pub input_projection: Projection,
+    /// Shared with the other guests that have the same.
+    pub input_format: Arc<InputFormat>,
     pub hasher: StateHasher,
     pub place: PlaceId,
     pub visit: u8,
@@ -193,7 +197,7 @@ impl Server {
 
     fn handle_input(&mut self, from: PlayerId, reader: &mut BitReader) -> Result<(), WireError> {
         let Some(Peer { stage: Stage::Joined(guest), .. }) = self.peers.get_mut(&from) else { return Ok(()) };
-        let packet = InputPacket::read(reader, self.tick, &guest.hello.input, &guest.input_projection)?;
+        let packet = InputPacket::read(reader, self.tick, &guest.input_format)?;
         if guest.arrived && is_of_visit(packet.visit, guest.visit) {
             guest.feed.acknowledge(packet.acknowledged, self.common.now);
             let next_tick = self.acting_tick() + 1;

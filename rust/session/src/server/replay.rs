@@ -2,7 +2,7 @@
 
 use super::Server;
 use crate::limits::MAX_PEERS;
-use crate::protocol::{OWNER, PROPS, Record, SeenProp, Shapes, StateHasher, schema};
+use crate::protocol::{InputFormat, OWNER, PROPS, Record, SeenProp, Shapes, StateHasher, schema};
 use crate::recording::{Entry, Reader};
 use crate::{PawnId, PawnInfo, PlaceId, PlayerId};
 use glam::DVec3;
@@ -11,7 +11,7 @@ use surefoot_prefs::{Access, Flags, Layer, Value};
 use surefoot_sim::Tick;
 use surefoot_sim::level::WORLD_EXTENT;
 use surefoot_sim::map::Spawn;
-use surefoot_sim::mover::{Input, PawnState};
+use surefoot_sim::mover::PawnState;
 use surefoot_wire::{Basis, BitReader, Delta, Projection, Section, Table, WireError};
 
 /// Whoever watches. No transport gives out this id.
@@ -24,8 +24,7 @@ const MAX_TICK: u64 = 1 << 44;
 pub(super) struct Replay {
     reader: Reader,
     first: Tick,
-    input_section: Section,
-    input_projection: Projection,
+    input_format: InputFormat,
     state_projection: Projection,
     hasher: StateHasher,
     shapes: Shapes,
@@ -64,8 +63,7 @@ impl Server {
         self.replay = Some(Replay {
             reader,
             first: tick,
-            input_projection: Projection::new(std::slice::from_ref(&input), &Input::section(&input.name)),
-            input_section: input,
+            input_format: InputFormat::new(input),
             state_projection: Projection::new(&state, &schema().0[OWNER]),
             hasher: StateHasher::new(&state),
             shapes: Shapes::default(),
@@ -193,7 +191,7 @@ impl Server {
             Entry::News(news) => news.into_iter().for_each(|news| _ = self.publish(place, news)),
             Entry::State(id, row) => {
                 let recorded = PawnState::from_row(replay.state_projection.apply(&row));
-                let hasher = replay.hasher.clone();
+                let hasher = replay.hasher;
                 if !self.change_state(id, |state| *state = hasher.fill(&recorded, state)) {
                     return Err(malformed("a pawn's state is impossible"));
                 }
@@ -210,13 +208,13 @@ impl Server {
             }
             Entry::Tick { inputs, forgiven, hash } => {
                 replay.inputs =
-                    Delta::read(Basis::of(&replay.inputs), &replay.input_section, &mut BitReader::new(&inputs))?;
+                    Delta::read(Basis::of(&replay.inputs), &replay.input_format.section, &mut BitReader::new(&inputs))?;
                 replay.expected = hash;
                 for pawn in self.pawns.iter_mut().filter(|pawn| pawn.id != VIEWER_PAWN) {
                     let row = replay.inputs.row(pawn.id.0).ok_or_else(|| malformed("a pawn has no input"))?;
                     let claim = forgiven.binary_search_by_key(&pawn.id, |(id, _)| *id).ok().map(|at| forgiven[at].1);
                     let claim = claim.filter(|claim| claim.length() < WORLD_EXTENT);
-                    pawn.inputs.replay(Input::from_row(replay.input_projection.apply(row)), claim);
+                    pawn.inputs.replay(replay.input_format.input(row), claim);
                 }
             }
         }

@@ -1,6 +1,5 @@
 //! Each client's snapshots: deltas against what it has acknowledged, in one packet each.
 
-use super::feed::Tables;
 use super::peers::{Peer, Stage};
 use super::{Server, Site};
 use crate::PawnId;
@@ -13,7 +12,7 @@ use glam::Vec3;
 use surefoot_prefs::{Flags, Value};
 use surefoot_sim::Tick;
 use surefoot_sim::level::{ColliderId, Motion};
-use surefoot_wire::{Basis, Delta};
+use surefoot_wire::{Basis, Delta, Table};
 
 /// A row at this many metres is sent half as often as one close by, when not all fit.
 const HALF_PRIORITY_METRES: f32 = 15.0;
@@ -36,6 +35,9 @@ fn fit_by_priority(
     tick: Tick,
     waiting: &mut Vec<(u32, Tick)>,
 ) {
+    if delta.bits() <= bits {
+        return waiting.clear();
+    }
     let earlier = std::mem::take(waiting);
     let (mut position, mut since) = (seeker(positions), seeker(&earlier));
     let rank = |id| {
@@ -103,7 +105,7 @@ impl Server {
     pub(super) fn send_snapshots(&mut self) {
         self.update_seen_tables();
         self.deltas.clear();
-        let (pawns, tick, nothing) = (&self.pawns, self.tick, Tables::default());
+        let (pawns, tick, nothing) = (&self.pawns, self.tick, Table::default());
         let find = |id: PawnId| pawns.binary_search_by_key(&id, |pawn| pawn.id).ok().map(|index| &pawns[index]);
         let positions: Vec<_> = pawns.iter().map(|pawn| (pawn.id.0, pawn.body.state.position.as_vec3())).collect();
         let bodies: Vec<_> = self.sites.iter().map(|(&id, site)| (id, site.positions())).collect();
@@ -114,25 +116,28 @@ impl Server {
             let Some((_, [props, entities])) = bodies.iter().find(|(id, _)| *id == guest.place && guest.arrived) else {
                 continue;
             };
-            let (feed, own, mut tables) = (&mut guest.feed, player.pawn.and_then(find), nothing.clone());
-            tables[WORLD] = self.world_table.clone();
-            tables[OVERRIDES] = player.overrides_table.clone();
+            let (feed, own, site) = (&mut guest.feed, player.pawn.and_then(find), &self.sites[&guest.place]);
             let parts = own.map_or(&[][..], |own| &own.body.game.bytes).chunks(STATE_PART_BYTES);
             // A large state goes less often, so that a client cannot have the server send much by being wrong.
             let disputed = own.filter(|own| own.inputs.dispute.is_some() && feed.is_turn_of_state(parts.len()));
-            if let Some(own) = disputed {
+            let owner = disputed.map(|own| {
                 (0..).zip(parts.clone()).for_each(|(index, bytes)| {
                     self.common.send(id, &Packet::StatePart { tick: tick.0 as u16, index, bytes })
                 });
-                tables[OWNER] = [(own.id.0, own.body.state.to_row().into())].into_iter().collect();
-            }
-            tables[PAWNS] = self.sites[&guest.place].seen.without(player.pawn.map(|pawn| pawn.0));
-            tables[PROPS] = self.sites[&guest.place].props.clone();
-            tables[ENTITIES] = self.sites[&guest.place].entities.table.clone();
+                Table::from_iter([(own.id.0, own.body.state.to_row().into())])
+            });
+            let mut others = site.seen.without(player.pawn.map(|pawn| pawn.0));
             if !player.hidden.is_empty() {
-                let shown = tables[PAWNS].rows().filter(|(id, _)| !player.hidden.contains(&PawnId(*id)));
-                tables[PAWNS] = shown.map(|(id, row)| (id, row.clone())).collect();
+                let shown = others.rows().filter(|(id, _)| !player.hidden.contains(&PawnId(*id)));
+                others = shown.map(|(id, row)| (id, row.clone())).collect();
             }
+            let mut wanted = [(&nothing, &[][..]); SECTION_COUNT];
+            wanted[WORLD].0 = &self.world_table;
+            wanted[OVERRIDES].0 = &player.overrides_table;
+            wanted[OWNER].0 = owner.as_ref().unwrap_or(&nothing);
+            wanted[PAWNS] = (&others, &positions);
+            wanted[PROPS] = (&site.props, props);
+            wanted[ENTITIES] = (&site.entities.table, entities);
 
             let [baseline, older] = feed.choose_baselines(tick);
             let header = SnapshotHeader {
@@ -145,31 +150,26 @@ impl Server {
                 state_parts: parts.len() as u8,
                 newest_input: own.and_then(|own| own.inputs.newest),
             };
-            let (mut writer, mut waiting) = (header.write(MAX_SNAPSHOT_BYTES), std::mem::take(&mut feed.waiting));
-            let (baselines, older, wanted) = (feed.tables(baseline), feed.tables(older), tables.clone());
-            let deltas: [_; SECTION_COUNT] = std::array::from_fn(|index| {
+            let (mut writer, mut waiting) = (header.write(), std::mem::take(&mut feed.waiting));
+            let (baselines, older) = (feed.tables(baseline), feed.tables(older));
+            let mut deltas: [_; SECTION_COUNT] = std::array::from_fn(|index| {
                 let basis = Basis { baseline: &baselines[index], older: &older[index], trend: header.trend() };
-                Delta::new(&wanted[index], basis, &self.schema.0[index], &mut self.deltas)
+                Delta::new(wanted[index].0, basis, &self.schema.0[index], &mut self.deltas)
             });
             // However many pawns there are, props and entities each keep a share.
             let shares =
                 [PROPS, ENTITIES].map(|index| (index, deltas[index].bits().min(8 * MAX_SNAPSHOT_BYTES as u32 / 3)));
             let centre = own.map(|own| own.body.state.position.as_vec3()).unwrap_or_default();
-            for (index, mut delta) in deltas.into_iter().enumerate() {
+            let tables = std::array::from_fn(|index| {
                 let start = writer.written_bits();
                 let kept_back = (SECTION_COUNT - index) as u32
                     + shares.iter().filter(|(later, _)| *later > index).map(|(_, bits)| bits).sum::<u32>();
-                let positions = match index {
-                    PAWNS => &positions[..],
-                    PROPS => props,
-                    ENTITIES => entities,
-                    _ => &[],
-                };
                 let room = (8 * MAX_SNAPSHOT_BYTES as u32).saturating_sub(start + kept_back);
-                fit_by_priority(&mut delta, room, (centre, positions), tick, &mut waiting[index]);
-                tables[index] = delta.write(&self.deltas, &mut writer);
+                fit_by_priority(&mut deltas[index], room, (centre, wanted[index].1), tick, &mut waiting[index]);
+                let sent = deltas[index].write(&self.deltas, &mut writer);
                 self.common.stats.section_bits[index] += u64::from(writer.written_bits() - start);
-            }
+                sent
+            });
             feed.waiting = waiting;
             feed.note_sent(tick, self.common.now, tables);
             self.common.send_bytes(id, writer.finish(), false);
