@@ -38,21 +38,30 @@ fn tracks(scene: &Scene) -> Result<Vec<Vec<Value>>> {
     scene.spawns.iter().enumerate().map(track).collect::<Option<_>>().context("a pawn could not be placed")
 }
 
-/// Down and up for each client in kB/s, the server's ms per tick, and the pawns' mean speed in m/s.
-fn measure(script: &str, players: usize, lag_ms: u32) -> Result<[f64; 4]> {
+/// For each script's match: down and up for each client in kB/s, the server's ms per tick, and the pawns' mean speed in m/s.
+/// They run at once, so that a busy moment on the machine falls on them alike.
+fn measure<const N: usize>(scripts: [&str; N], players: usize, lag_ms: u32) -> Result<[[f64; 4]; N]> {
     let scene = arena(players);
-    let port = UdpSocket::bind("127.0.0.1:0")?.local_addr()?.port();
     let starts: Vec<_> = scene.spawns.iter().map(|spawn| spawn.position).collect();
     // One process cannot draw 64 clients' worlds 60 times a second, so both run slowly. That adds ENet's pings to the count.
     let frame_usec = 1.0e6 / 60.0 * if players > 8 { 4.0 } else { 1.0 };
-    let mut task = json!({ "scene": godot::describe(&scene), "starts": starts, "port": port, "lag": lag_ms, "frame_usec": frame_usec, "ticks": TICKS, "warm_up": WARM_UP });
-    let server = godot::start(script, "server", &task)?;
-    task["tracks"] = tracks(&scene)?.into();
-    let clients = godot::start(script, "clients", &task)?;
-    let (result, pace) = (server.result()?, number(&clients.result()?, "pace")?);
-    ensure!(pace > 0.98, "the clients ran at {pace:.2} of the server's pace, so the figures would be too low");
-    let [down, up, ms, speed] = ["down", "up", "ms", "speed"].map(|key| number(&result, key));
-    Ok([down?, up?, ms?, speed?])
+    let task = json!({ "scene": godot::describe(&scene), "starts": starts, "lag": lag_ms, "frame_usec": frame_usec, "ticks": TICKS, "warm_up": WARM_UP, "matches": N });
+    let (tracks, mut runs) = (tracks(&scene)?, Vec::new());
+    for (index, script) in scripts.into_iter().enumerate() {
+        let mut task = task.clone();
+        (task["index"], task["port"]) = (index.into(), UdpSocket::bind("127.0.0.1:0")?.local_addr()?.port().into());
+        let server = godot::start(script, &format!("{script}-server"), &task)?;
+        task["tracks"] = tracks.clone().into();
+        runs.push((server, godot::start(script, &format!("{script}-clients"), &task)?));
+    }
+    let mut figures = [[0.0; 4]; N];
+    for ((server, clients), figures) in runs.into_iter().zip(&mut figures) {
+        let (result, pace) = (server.result()?, number(&clients.result()?, "pace")?);
+        ensure!(pace > 0.98, "the clients ran at {pace:.2} of the server's pace, so the figures would be too low");
+        let [down, up, ms, speed] = ["down", "up", "ms", "speed"].map(|key| number(&result, key));
+        *figures = [down?, up?, ms?, speed?];
+    }
+    Ok(figures)
 }
 
 pub fn run() -> Result<()> {
@@ -61,22 +70,20 @@ pub fn run() -> Result<()> {
     let show = |name: &str, players: usize, lag: u32, [down, up, ms, speed]: [f64; 4], note: String| {
         println!("{name:24} {players:7} {lag:6} {down:7.2} {up:6.2} {ms:7.3} {speed:6.2}  {note}");
     };
-    // The three take turns, and the median by time counts.
-    let rounds =
-        (0..3).map(|_| Ok([measure("synchronized", 8, 0)?, measure("predicted", 8, 0)?, measure("bare", 8, 0)?]));
-    let mut rounds = rounds.collect::<Result<Vec<_>>>()?;
-    let [peer, own, bare] = [0, 1, 2].map(|side| {
-        rounds.sort_by(|a, b| a[side][2].total_cmp(&b[side][2]));
-        rounds[1][side]
-    });
+    let share = |[peer, own, _]: &[[f64; 4]; 3]| own[2] / peer[2];
+    let mut rounds =
+        (0..5).map(|_| measure(["synchronized", "predicted", "bare"], 8, 0)).collect::<Result<Vec<_>>>()?;
+    rounds.sort_by(|a, b| share(a).total_cmp(&share(b)));
+    let ([least, median, most], [peer, own, bare]) = ([0, 2, 4].map(|round| share(&rounds[round])), rounds[2]);
     let targets = |[down, up, ..]: [f64; 4], most| {
         format!("down {most}: {}, up 2.1: {}", verdict(down <= most), verdict(up <= 2.1))
     };
     show("Packets alone", 8, 0, bare, String::new());
     show("MultiplayerSynchronizer", 8, 0, peer, String::new());
-    show("Surefoot", 8, 0, own, format!("{}, half its time: {}", targets(own, 5.0), verdict(own[2] <= peer[2] / 2.0)));
-    show("Surefoot", 8, 100, measure("predicted", 8, 100)?, String::new());
-    let crowd = measure("predicted", 64, 0)?;
+    let time = format!("{median:.2} of its time ({least:.2} to {most:.2}), half: {}", verdict(median <= 0.5));
+    show("Surefoot", 8, 0, own, format!("{}, {time}", targets(own, 5.0)));
+    show("Surefoot", 8, 100, measure(["predicted"], 8, 100)?[0], String::new());
+    let [crowd] = measure(["predicted"], 64, 0)?;
     show("Surefoot", 64, 0, crowd, targets(crowd, 24.0));
     Ok(())
 }
