@@ -31,6 +31,17 @@ fn arguments(line: &str) -> Vec<String> {
 }
 
 #[test]
+fn a_number_that_is_clamped_at_the_start_gives_a_warning() {
+    let session = &mut world(&[("autoexec.cfg", "server.maxPlayers 100000")]);
+    assert!(run(session, "server.snapshotRate 100000").contains("clamped"));
+    assert!(session.run_autoexec().ok && session.run_arguments(&arguments("+server.port 99999 +world.gravity 3")).ok);
+    let warnings = session.diagnostics().all();
+    let subjects: Vec<_> = warnings.iter().map(|it| (it.code.name(), it.subject.as_str())).collect();
+    assert_eq!(subjects, [("setting-clamped", "server.maxPlayers"), ("setting-clamped", "server.port")]);
+    assert!(warnings[1].cause.starts_with("server.port = 65535 (clamped"), "{}", warnings[1].cause);
+}
+
+#[test]
 fn each_layer_beats_the_one_below_and_help_names_the_winner() {
     let session = &mut world(&[("autoexec.cfg", "world.gravity 4"), ("presets/moon.cfg", "world.gravity 5")]);
     let expect =

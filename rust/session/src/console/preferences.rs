@@ -4,7 +4,7 @@ use super::commands::find_preference;
 use super::{Caller, Outcome};
 use crate::common::Common;
 use crate::identity::is_fingerprint;
-use crate::{ServerPrefs, Session};
+use crate::{Code, ServerPrefs, Session};
 use surefoot_prefs::{Access, Declaration, Flags, Layer, SavedEdit, Value};
 
 /// `name = value unit`.
@@ -58,7 +58,12 @@ pub(super) fn run(common: &mut Common, caller: Caller, words: &[String]) -> Outc
         common.console.save(SavedEdit { shelf, key: declaration.name.clone(), value });
     }
     let current = common.prefs.get(&declaration.name).unwrap_or(&declaration.default);
-    Ok(show(&declaration.name, &declaration, current) + &clamp_note(&declaration, clamped))
+    let answer = show(&declaration.name, &declaration, current) + &clamp_note(&declaration, clamped);
+    // Nobody reads the answer to a line that runs at the start.
+    if clamped && caller.layer != Layer::Console {
+        common.diagnostics.report(Code::SettingClamped, &declaration.name, &answer);
+    }
+    Ok(answer)
 }
 
 fn check_text(common: &Common, name: &str, text: &str) -> Result<(), String> {

@@ -55,6 +55,7 @@ codes! {
     RenderingFails "rendering-fails" Error PRIVATE "Mend the cause of the first such error in the log, or update the graphics driver.";
     AvatarUnusable "avatar-unusable" Warning PRIVATE "Use a rigged glTF model with clips, within the limits for avatars.";
     SettingSkipped "setting-skipped" Warning PRIVATE "`help NAME` shows what a preference takes.";
+    SettingClamped "setting-clamped" Warning PRIVATE "Give it a number within its range.";
     ServerValueSkipped "server-value-skipped" Warning SHARED "Use the same version of the game on every peer.";
     FileSetAside "file-set-aside" Warning PRIVATE "Nothing was deleted. Mend that file and give it its name back, or carry on without it.";
     FileUnusable "file-unusable" Warning PRIVATE "Check that the folder can be read and written.";
