@@ -52,7 +52,7 @@ pub const MAX_SILENCE_SECONDS: f64 = 30.0;
 pub const MAX_RECORDING_BYTES: usize = 1 << 30;
 /// Entities in one place, apart from pawns.
 pub const MAX_ENTITIES: usize = surefoot_wire::MAX_ROWS;
-/// Shared variables of one pawn or entity.
+/// Shared variables of one pawn or entity, besides its [`signature`](crate::game::signature).
 pub const MAX_VALUES: usize = 256;
 /// One shared variable, or an effect's data, in bytes.
 pub const MAX_VALUE_BYTES: usize = 16 << 10;

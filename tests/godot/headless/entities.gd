@@ -34,6 +34,20 @@ func test_an_entity_has_its_place_and_values_from_its_first_frame_and_for_lateco
 	equal(entities(worlds[1]), [])
 
 
+func test_an_entity_whose_variables_differ_from_the_servers_keeps_its_own_values_and_says_why():
+	var sent = scene(actor("var health = 1\nvar armour = 2"))
+	for source in ["var armour = 2\nvar health = 1", "var health = 1\nvar armour = 2\nvar extra = 3"]:
+		var worlds = pair([sent])
+		worlds[1].spawnable_scenes = [scene(actor(source))]
+		var entity = worlds[0].spawn(sent, at(1))
+		entity.health = 50
+		expect_log("is not sent its variables")
+		await join(worlds[1], host(worlds[0]))
+		entity.armour = 60
+		await frames(30)
+		equal(entities(worlds[1]).map(func(it): return [it.health, it.armour]), [[1, 2]])
+
+
 func test_a_moving_entity_is_drawn_smoothly_at_few_snapshots_and_leaps_when_told():
 	var drone = scene(actor("func _tick(tick):\n\tposition.x += 6 * tick.delta\n\trotate_y(tick.delta)"))
 	var worlds = pair([drone])

@@ -264,8 +264,8 @@ func test_a_player_whose_names_differ_is_told_which():
 		worlds[1].player_scene = scene(mover, [actor(case[0])])
 		worlds[0].local_player = false
 		var reasons = record(worlds[1].disconnected)
-		if case == cases[0]:
-			expect_log("has 2 variables where the server's has 1")
+		if case[3] == "variables":
+			expect_log("is not sent its variables")
 		await join(worlds[1], host(worlds[0]))
 		await frames(30)
 		var reason = "This game's player has other %s than the server's. Use the same version of the game." % case[3]

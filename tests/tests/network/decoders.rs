@@ -85,7 +85,7 @@ fn damaged_match(sender: PlayerId, random: &mut Rng) -> Match {
         game.run(0.3);
         game.machines[2].session.execute(line);
         if let Some(pawn) = game.machines[2].session.local_pawn() {
-            let names = Names::new(&[line.into()], &[line.into()], &[]);
+            let names = Names::new(Some(&line.as_bytes().into()), &[line.into()], &[]);
             [0, 2].into_iter().for_each(|machine| game.machines[machine].session.set_names(pawn, names.clone()));
         }
         let anchor = Anchor { holder, path: line.into(), bone: String::new() };

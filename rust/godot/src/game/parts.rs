@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
-use surefoot_session::game::{Hitbox, Value, Values};
+use surefoot_session::game::{Hitbox, Value, Values, signature};
 
 struct Role {
     /// `None` for the root.
@@ -30,6 +30,7 @@ struct Role {
 pub struct Layout {
     actors: Vec<Role>,
     hitboxes: Vec<(NodePath, Arc<str>)>,
+    signature: Option<Value>,
 }
 
 /// By scene.
@@ -69,7 +70,11 @@ impl Layout {
                 }),
             }
         }
-        layout
+        let names = |is_private| {
+            let roles = layout.actors.iter().filter(|role| role.is_private == is_private);
+            roles.flat_map(|role| &role.variables).map(StringName::to_string).collect::<Vec<_>>()
+        };
+        Self { signature: signature(&names(false), &names(true)), ..layout }
     }
 }
 
@@ -79,6 +84,8 @@ pub struct Parts {
     pub tickers: Vec<Gd<Node>>,
     pub shared: Vec<Variable>,
     private: Vec<Variable>,
+    /// It leads the shared values wherever they are sent.
+    pub signature: Option<Value>,
     hitboxes: Vec<(Gd<SurefootHitbox>, Arc<str>)>,
     actors: Vec<InstanceId>,
     /// The game's set of actors that belong to something. It has these for as long as this lasts.
@@ -95,6 +102,7 @@ impl Game {
             None => Layout::of(root).into(),
         };
         let mut parts = Parts::default();
+        parts.signature = layout.signature.clone();
         for role in &layout.actors {
             let found =
                 role.path.as_ref().map_or_else(|| Some(root.clone().upcast()), |path| root.get_node_or_null(path));
@@ -113,33 +121,29 @@ impl Game {
     }
 
     /// An empty list is one that the server has yet to fill.
-    pub(super) fn write_values(&self, root: &Gd<Node3D>, variables: &[Variable], values: &[Value]) {
-        if values.is_empty() || values.len() == variables.len() {
-            variables.iter().zip(values).for_each(|(variable, value)| variable.write(value));
+    pub(super) fn write_values(&self, root: &Gd<Node3D>, parts: &Parts, shared: &[Value], private: &[Value]) {
+        let Some((signature, shared)) = shared.split_first() else { return };
+        if Some(signature) == parts.signature.as_ref() {
+            let pairs = parts.shared.iter().zip(shared).chain(parts.private.iter().zip(private));
+            pairs.for_each(|(variable, value)| variable.write(value));
         } else if root.is_instance_valid() {
-            let counts = format!("{} variables where the server's has {}", variables.len(), values.len());
+            let fault = "is not sent its variables, as the server's has others, or has them in another order";
             self.report_once(
                 root,
                 Code::SceneUnusable,
-                format!("has {counts}. Use the same version of the game on every peer."),
+                format!("{fault}. Use the same version of the game on every peer."),
             );
         }
     }
 
     pub(super) fn write_all(&self, root: &Gd<Node3D>, parts: &Parts, values: &Values) {
-        self.write_values(root, &parts.shared, &values.shared);
-        self.write_values(root, &parts.private, &values.private);
+        self.write_values(root, parts, &values.shared, &values.private);
     }
 }
 
 impl Parts {
     pub fn has_actors(&self) -> bool {
         !self.actors.is_empty()
-    }
-
-    /// In the order in which their values travel. Those that only the owner is told have a mark.
-    pub fn variable_names(&self) -> Vec<String> {
-        self.shared.iter().map(Variable::name).chain(self.private.iter().map(|it| it.name() + "!")).collect()
     }
 
     pub fn has_hitboxes(&self) -> bool {
@@ -149,13 +153,16 @@ impl Parts {
     /// `None` if none has changed since the last look.
     pub fn changed_shared(&self) -> Option<Vec<Value>> {
         let changes = self.shared.iter().filter(|variable| variable.refresh()).count();
-        (changes > 0).then(|| self.shared.iter().map(Variable::value).collect())
+        (changes > 0).then(|| self.shared_values())
     }
 
     pub fn read(&self) -> Values {
-        let read =
-            |all: &[Variable]| all.iter().inspect(|variable| _ = variable.refresh()).map(Variable::value).collect();
-        Values { shared: read(&self.shared), private: read(&self.private) }
+        self.shared.iter().chain(&self.private).for_each(|variable| _ = variable.refresh());
+        Values { shared: self.shared_values(), private: self.private.iter().map(Variable::value).collect() }
+    }
+
+    fn shared_values(&self) -> Vec<Value> {
+        self.signature.iter().cloned().chain(self.shared.iter().map(Variable::value)).collect()
     }
 
     /// `to_mount` is from global axes to those of the mover, or for any other entity of the world.

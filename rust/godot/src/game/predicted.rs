@@ -49,7 +49,7 @@ impl Runtime {
     pub fn tell_names(&self, pawn: PawnId) {
         let Some(performer) = self.game.performer(pawn) else { return };
         let link = performer.link.borrow();
-        let names = Names::new(&performer.parts.variable_names(), &link.buttons, &link.axes);
+        let names = Names::new(performer.parts.signature.as_ref(), &link.buttons, &link.axes);
         self.session.borrow_mut().set_names(pawn, names);
     }
 

@@ -20,9 +20,11 @@ impl Runtime {
                 News::Attach(id, ..) | News::Value(id, ..) if spawned.contains(&id) => {}
                 News::Attach(id, ..) => self.reattach(id),
                 News::Value(id, index, value) => {
-                    let count = self.session.borrow().replica_of(id).values(id).len();
-                    match self.game.parts(id).filter(|parts| parts.shared.len() == count) {
-                        Some(parts) => parts.shared.get(usize::from(index)).into_iter().for_each(|it| it.write(&value)),
+                    let signature = self.session.borrow().replica_of(id).values(id).first().cloned();
+                    match self.game.parts(id).filter(|parts| parts.signature == signature).zip(index.checked_sub(1)) {
+                        Some((parts, at)) => {
+                            parts.shared.get(usize::from(at)).into_iter().for_each(|it| it.write(&value))
+                        }
                         None => self.show_values(id),
                     }
                 }
@@ -45,7 +47,7 @@ impl Runtime {
             self.game.node(id).zip(self.game.parts(id)).filter(|(_, parts)| !parts.shared.is_empty())
         {
             let values = self.session.borrow().replica_of(id).values(id).to_vec();
-            self.game.write_values(&node, &parts.shared, &values);
+            self.game.write_values(&node, &parts, &values, &[]);
         }
     }
 

@@ -68,10 +68,6 @@ impl Variable {
         Self { node, name, known: RefCell::default() }
     }
 
-    pub fn name(&self) -> String {
-        self.name.to_string()
-    }
-
     pub fn value(&self) -> Value {
         self.known.borrow().1.clone()
     }

@@ -9,7 +9,7 @@ mod replica;
 mod state;
 mod turns;
 
-pub use names::Names;
+pub use names::{Names, signature};
 pub(crate) use queries::Hitboxes;
 pub use queries::{Hitbox, Mount, Struck, Target, Viewer};
 pub use replica::{Anchor, Effect, Entity, EntityId, News, Placement, Replica};

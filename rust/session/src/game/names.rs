@@ -1,22 +1,29 @@
-//! A pawn's variables, buttons and axes travel by position, so its player and the server must have them in one order.
+//! Variables, buttons and axes travel by position, so peers must have them in one order.
 
+use super::Value;
 use crate::protocol::FromClient;
 use crate::{PawnId, Session};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+/// Stands for the names of a mover's or entity's variables, unless it has none. It goes before their shared values.
+pub fn signature(shared: &[String], private: &[String]) -> Option<Value> {
+    let hash = xxh3_64(format!("{}/{}", shared.join(" "), private.join(" ")).as_bytes()) as u32;
+    (shared.len() + private.len() > 0).then(|| hash.to_le_bytes().into())
+}
+
 /// Hashes of the names that a game has given one pawn.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Names {
-    variables: u64,
+    variables: Option<Value>,
     buttons: Vec<u64>,
     axes: Vec<u64>,
 }
 
 impl Names {
-    pub fn new(variables: &[String], buttons: &[String], axes: &[String]) -> Self {
+    pub fn new(signature: Option<&Value>, buttons: &[String], axes: &[String]) -> Self {
         let hashes = |names: &[String]| names.iter().map(|name| xxh3_64(name.as_bytes())).collect();
-        Self { variables: xxh3_64(variables.join(" ").as_bytes()), buttons: hashes(buttons), axes: hashes(axes) }
+        Self { variables: signature.cloned(), buttons: hashes(buttons), axes: hashes(axes) }
     }
 
     /// Which of them keep two peers from playing together. More buttons or axes at the end of a list do no harm.

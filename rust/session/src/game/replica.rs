@@ -108,7 +108,7 @@ pub enum News {
     Attach(EntityId, Option<Box<Anchor>>, Placement),
     /// Only in recordings. Clients have snapshots for this. The flag says that it leapt there.
     Move(EntityId, Placement, bool),
-    /// A shared variable, by its index. An entity's come in order at first.
+    /// A shared variable by its index, or at 0 the signature. An entity's come in order at first.
     Value(EntityId, u16, Value),
     Effect(Box<Effect>),
 }
@@ -169,7 +169,7 @@ impl Replica {
                 placement.validate()?;
                 self.entities.get_mut(id).ok_or(GameError::Unknown)?.placement = *placement;
             }
-            News::Value(_, index, _) if usize::from(*index) >= MAX_VALUES => return Err(GameError::TooManyValues),
+            News::Value(_, index, _) if usize::from(*index) > MAX_VALUES => return Err(GameError::TooManyValues),
             News::Value(id, index, value) => {
                 fits(value)?;
                 let has_room = self.values.len() < MAX_ENTITIES + 2 * MAX_PAWNS;

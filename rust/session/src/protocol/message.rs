@@ -13,7 +13,7 @@ use surefoot_sim::level::{Edit, Shape, ShapeId};
 use surefoot_wire::{Schema, Section};
 
 /// Rises when the packets or these messages change. A new snapshot field, input field or preference leaves it alone.
-pub const PROTOCOL: u32 = 3;
+pub const PROTOCOL: u32 = 4;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum FromClient {
