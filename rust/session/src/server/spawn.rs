@@ -42,7 +42,7 @@ impl Server {
         // It must not come down on somebody's head either.
         let is_vacant = |nearby: &mut Nearby, feet: DVec3| {
             let bounds = hull.capsule(feet, false).bounds();
-            let is_free = |fall: DVec3| crowd.within(bounds.swept(fall)).next().is_none();
+            let is_free = |fall: DVec3| crowd.within(bounds.swept(fall), None).next().is_none();
             let fall = |floor: DVec3| DVec3::Y * (floor.y + hull.radius - feet.y).min(0.0);
             is_free(DVec3::ZERO) && is_free(nearby.ray(lifted(feet).base, drop).map_or(drop, |hit| fall(hit.point)))
         };

@@ -72,7 +72,7 @@ impl Server {
                 let (occupant, ruled) = (pawn.occupant(), pawn.ruled);
                 pawn.inputs.check_prediction(&pawn.body, || {
                     let near = occupant.capsule.bounds().grown(glam::DVec3::splat(4.0 * occupant.capsule.radius));
-                    let is_crowded = crowd.within(near).any(|(other, it)| other != index as u32 && it.layers != 0);
+                    let is_crowded = crowd.within(near, Some(index as u32)).any(|(_, it)| it.layers != 0);
                     let mut is_near_prop = false;
                     place.near(near, |it| {
                         is_near_prop |= it.prop().is_some_and(|prop| prop.simulator == Simulator::Server)

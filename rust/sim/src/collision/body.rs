@@ -3,7 +3,7 @@
 use super::ground::Ground;
 use super::mesh::{LEAF_PADDING, meets};
 use super::primitive::{Block, Primitives, Query, Rod, Triangle};
-use super::shortlist::{Leaf, Shortlist};
+use super::shortlist::{Leaf, Leaves};
 use super::tessellate::Lathe;
 use super::{Bounds, Mesh, Obstacle, Source};
 use crate::Tick;
@@ -57,6 +57,7 @@ pub(super) struct Body {
     pub collider: Collider,
     /// The layers on which it blocks pawns.
     pub layers: u32,
+    pub source: Source,
     loose: Option<Box<Loose>>,
     geometry: Geometry,
     placement: Placement,
@@ -75,12 +76,13 @@ pub fn uniform_scale(matrix: DMat3) -> Option<f64> {
 }
 
 impl Body {
-    pub fn new(collider: Collider) -> Self {
+    pub fn new(collider: Collider, slot: u32) -> Self {
+        let obstacle = if collider.motion == Motion::Fixed { Obstacle::Fixed(slot) } else { Obstacle::Moving(slot) };
+        let source = Source { obstacle, surface: 0 };
         let matrix = collider.transform.matrix3;
         let round = Lathe::of(collider.shape.shape()).filter(|lathe| lathe.has_caps).zip(uniform_scale(matrix));
         let block = match (collider.shape.shape(), &collider.motion) {
             (Shape::Box { size }, Motion::Fixed | Motion::Driven) => {
-                let source = Source { obstacle: Obstacle::Fixed(0), surface: 0 };
                 Block::of(&(collider.transform * DAffine3::from_scale(size.as_dvec3())), source)
             }
             _ => None,
@@ -109,7 +111,7 @@ impl Body {
             let radius = bounds.transformed(&scale).reach() as f32;
             Box::new(Loose { scale: Placement::new(scale), radius, pose: None })
         });
-        let body = Self { collider, layers, loose, geometry, placement, mirrored, leaf: None, last_move: None };
+        let body = Self { collider, layers, source, loose, geometry, placement, mirrored, leaf: None, last_move: None };
         Self { leaf: body.bounds().map(|bounds| bounds.to_aabb().loosened(LEAF_PADDING)), ..body }
     }
 
@@ -161,15 +163,12 @@ impl Body {
 
     /// It as it stands at `time`, in seconds since the world began.
     #[inline(always)]
-    pub fn at(&self, time: f64, slot: u32) -> Posed<'_> {
-        let (placement, obstacle) = match &self.collider.motion {
-            Motion::Fixed => (Cow::Borrowed(&self.placement), Obstacle::Fixed(slot)),
-            Motion::Driven | Motion::Loose(_) => (Cow::Borrowed(&self.placement), Obstacle::Moving(slot)),
-            Motion::Track(track) => {
-                (Cow::Owned(Placement::new(track.pose_at(time) * self.placement.to_world)), Obstacle::Moving(slot))
-            }
+    pub fn at(&self, time: f64) -> Posed<'_> {
+        let placement = match &self.collider.motion {
+            Motion::Track(track) => Cow::Owned(Placement::new(track.pose_at(time) * self.placement.to_world)),
+            _ => Cow::Borrowed(&self.placement),
         };
-        Posed { body: self, placement, source: Source { obstacle, surface: 0 } }
+        Posed { body: self, placement }
     }
 }
 
@@ -177,7 +176,6 @@ impl Body {
 pub(super) struct Posed<'a> {
     body: &'a Body,
     placement: Cow<'a, Placement>,
-    pub source: Source,
 }
 
 impl Posed<'_> {
@@ -193,7 +191,7 @@ impl Posed<'_> {
         region: &Bounds,
         limit: usize,
         found: &mut Primitives,
-        shortlists: &mut IterMut<Shortlist>,
+        shortlists: &mut IterMut<Leaves>,
     ) -> bool {
         let Primitives { triangles, blocks, rods } = found;
         match &self.body.geometry {
@@ -204,8 +202,10 @@ impl Posed<'_> {
                     triangles.extend(triangle);
                     has_room
                 };
-                let shortlist = Shortlist::suits(mesh, self.source).then(|| shortlists.next()).flatten();
-                return match shortlist.and_then(|it| it.leaves(mesh, (&self.placement.to_world, self.source), local)) {
+                let shortlist = Leaves::suits(mesh, self.body.source).then(|| shortlists.next()).flatten();
+                return match shortlist
+                    .and_then(|it| it.leaves(mesh, (&self.placement.to_world, self.body.source), local))
+                {
                     Some(mut leaves) => leaves.all(|Leaf { index, triangle, .. }| {
                         let triangle = triangle.get_or_insert_with(|| self.triangle(mesh, *index, &Bounds::EVERYWHERE));
                         add(triangle.as_ref().filter(|it| it.bounds.intersects(region)))
@@ -224,7 +224,7 @@ impl Posed<'_> {
                 ground
                     .triangles(rect, |corners, surface| triangles.extend(self.placed(corners, false, surface, region)));
             }
-            Geometry::Block(block) => blocks.push(Block { source: self.source, ..*block }),
+            Geometry::Block(block) => blocks.push(*block),
             Geometry::Rod { half_spine, radius } => rods.push(self.rod(*half_spine, *radius)),
             Geometry::HalfSpace { normal, distance } => {
                 triangles.extend(self.plane_triangle(*normal, *distance, region))
@@ -259,7 +259,7 @@ impl Posed<'_> {
                     .under(&region.transformed(&self.placement.to_local))
                     .inspect(|&rect| ground.search(rect, &rank, &mut visit));
             }
-            Geometry::Block(block) => query.block(&Block { source: self.source, ..*block }),
+            Geometry::Block(block) => query.block(block),
             Geometry::Rod { half_spine, radius } => query.rod(&self.rod(*half_spine, *radius)),
             Geometry::HalfSpace { normal, distance } => {
                 query.triangles(self.plane_triangle(*normal, *distance, &region).as_slice())
@@ -288,12 +288,12 @@ impl Posed<'_> {
         let (b, c) = if self.body.mirrored { (c, b) } else { (b, c) };
         let to_world = &self.placement.to_world;
         let corners = [to_world.transform_point3(a), to_world.transform_point3(b), to_world.transform_point3(c)];
-        Triangle::within(region, corners, is_solid, Source { surface, ..self.source })
+        Triangle::within(region, corners, is_solid, Source { surface, ..self.body.source })
     }
 
     fn rod(&self, half_spine: f64, radius: f64) -> Rod {
         let ends = [-half_spine, half_spine].map(|y| self.placement.to_world.transform_point3(DVec3::Y * y));
-        Rod { ends, radius, source: self.source }
+        Rod { ends, radius, source: self.body.source }
     }
 
     /// A triangle of a half-space's plane, whose edges are well clear of `region`.
@@ -305,6 +305,6 @@ impl Posed<'_> {
         let right = normal.any_orthonormal_vector() * size;
         let forward = normal.cross(right);
         let corners = [centre + 2.0 * forward, centre - 2.0 * right - forward, centre + 2.0 * right - forward];
-        Triangle::within(region, corners, true, self.source)
+        Triangle::within(region, corners, true, self.body.source)
     }
 }

@@ -1,10 +1,9 @@
 //! The queries of one pawn's step, run against one gathering of what is near it.
 
-use super::body::Body;
 use super::mesh::meets;
 use super::overlap::OverlapQuery;
 use super::primitive::{Primitives, Query, Rod};
-use super::shortlist::Shortlist;
+use super::shortlist::{Bodies, Leaves};
 use super::sweep::Sweep;
 use super::{Bounds, Capsule, Crowd, Hit, Obstacle, Overlaps, Place, Source};
 use crate::Tick;
@@ -34,8 +33,8 @@ pub struct Candidates {
     /// Each body's rank, id and slot.
     bodies: Vec<(f64, ColliderId, u32)>,
     ignored: Vec<Obstacle>,
-    /// For each pawn of the crowd, of the first two large meshes near it.
-    shortlists: Vec<[Shortlist; 2]>,
+    /// For each pawn of the crowd: the bodies near it, and the leaves of the first two large meshes among them.
+    shortlists: Vec<(Bodies, [Leaves; 2])>,
 }
 
 /// Sweeps, rays and overlap tests in a place, which share one gathering of what is near.
@@ -65,7 +64,9 @@ impl<'a> Nearby<'a> {
     pub fn expect(&mut self, region: Bounds) {
         self.expected = region;
         let (shortlists, index) = (&mut self.candidates.shortlists, self.surroundings.own_index.unwrap_or(0) as usize);
-        shortlists.resize_with(shortlists.len().max(index + 1), Default::default);
+        if shortlists.len() <= index {
+            shortlists.resize_with(index + 1, Default::default);
+        }
     }
 
     pub fn ignore_pawns(&mut self) {
@@ -122,8 +123,7 @@ impl<'a> Nearby<'a> {
         self.gathered = Bounds::EMPTY;
         self.find_bodies(|node| meets(node, &aabb), |_| 0.0);
         let touched = self.candidates.bodies.iter().filter(|&&(_, _, slot)| {
-            let (body, mut query) =
-                (self.surroundings.place.body(slot).at(self.time, slot), OverlapQuery::any(capsule));
+            let (body, mut query) = (self.surroundings.place.body(slot).at(self.time), OverlapQuery::any(capsule));
             body.search(&mut query);
             !query.found.is_clear() || body.encloses(capsule.base)
         });
@@ -135,8 +135,8 @@ impl<'a> Nearby<'a> {
         self.run(&mut query);
         // A spine that is partly inside a solid crosses one of its faces. This finds one that is wholly inside.
         for &(_, _, slot) in &self.candidates.bodies {
-            let body = self.surroundings.place.body(slot).at(self.time, slot);
-            if body.encloses(capsule.base) {
+            let body = self.surroundings.place.body(slot);
+            if body.at(self.time).encloses(capsule.base) {
                 query.bury(body.source);
             }
         }
@@ -174,22 +174,31 @@ impl<'a> Nearby<'a> {
     fn gather(&mut self, region: Bounds) {
         self.gathered = region;
         let aabb = region.to_aabb();
-        self.find_bodies(|node| meets(node, &aabb), |_| 0.0);
         let Surroundings { place, crowd, own_index, mask, .. } = self.surroundings;
         let Candidates { found, bodies, ignored, shortlists } = &mut *self.candidates;
         let own = shortlists.get_mut(own_index.unwrap_or(0) as usize).filter(|_| self.expected.intersects(&region));
-        let mut own = own.map(|own| own.iter_mut()).unwrap_or_default();
+        let (listed, leaves) = own.map(|(near, leaves)| (near.bodies(place, aabb), leaves.iter_mut())).unzip();
+        let (mut leaves, blocks) = (leaves.unwrap_or_default(), |slot| blocks(place, slot, mask, ignored));
+        bodies.clear();
+        match listed.flatten() {
+            Some(listed) => {
+                bodies.extend(listed.filter(|(_, slot)| blocks(*slot)).map(|&mut (id, slot)| (0.0, id, slot)))
+            }
+            None => {
+                rank_bodies(place, place.find(|node| meets(node, &aabb)).filter(|&slot| blocks(slot)), |_| 0.0, bodies)
+            }
+        }
         found.clear();
         self.dense = bodies.len() > MAX_GATHERED
-            || !bodies.iter().all(|&(_, _, slot)| {
-                place.body(slot).at(self.time, slot).gather(&region, MAX_GATHERED, found, &mut own)
-            });
+            || !bodies
+                .iter()
+                .all(|&(_, _, slot)| place.body(slot).at(self.time).gather(&region, MAX_GATHERED, found, &mut leaves));
         if self.dense {
             found.clear();
         }
-        for (index, occupant) in crowd.within(region).take_while(|_| self.meets_pawns) {
+        for (index, occupant) in crowd.within(region, own_index).take_while(|_| self.meets_pawns) {
             let (capsule, obstacle) = (occupant.capsule, Obstacle::Pawn(index));
-            if Some(index) != own_index && occupant.layers & mask != 0 && !ignored.contains(&obstacle) {
+            if occupant.layers & mask != 0 && !ignored.contains(&obstacle) {
                 let source = Source { obstacle, surface: 0 };
                 found.rods.push(Rod { ends: [capsule.base, capsule.top()], radius: capsule.radius, source });
             }
@@ -206,7 +215,7 @@ impl<'a> Nearby<'a> {
         );
         for &(_, _, slot) in &self.candidates.bodies {
             if rank(&*query, slot).is_some() {
-                place.body(slot).at(self.time, slot).search(query);
+                place.body(slot).at(self.time).search(query);
             }
         }
     }
@@ -216,12 +225,22 @@ impl<'a> Nearby<'a> {
         let Surroundings { place, mask, .. } = self.surroundings;
         let Candidates { bodies, ignored, .. } = &mut *self.candidates;
         bodies.clear();
-        place.find(is_near, |slot| {
-            let Body { collider, layers, .. } = place.body(slot);
-            if layers & mask != 0 && !ignored.contains(&Obstacle::Moving(slot)) {
-                bodies.push((rank(slot), collider.id, slot));
-            }
-        });
-        bodies.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        rank_bodies(place, place.find(is_near).filter(|&slot| blocks(place, slot, mask, ignored)), rank, bodies);
     }
+}
+
+#[inline]
+fn blocks(place: &Place, slot: u32, mask: u32, ignored: &[Obstacle]) -> bool {
+    place.body(slot).layers & mask != 0 && !ignored.contains(&Obstacle::Moving(slot))
+}
+
+#[inline]
+fn rank_bodies(
+    place: &Place,
+    slots: impl Iterator<Item = u32>,
+    rank: impl Fn(u32) -> f64,
+    bodies: &mut Vec<(f64, ColliderId, u32)>,
+) {
+    slots.for_each(|slot| bodies.push((rank(slot), place.body(slot).collider.id, slot)));
+    bodies.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
 }

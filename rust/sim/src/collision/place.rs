@@ -8,10 +8,12 @@ use crate::level::{
 };
 use crate::water::{WaterBody, WaterField};
 use glam::DAffine3;
+use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 static DEFAULT_SURFACE: Surface = Surface::DEFAULT;
 
@@ -26,6 +28,8 @@ pub struct Place {
     slots: FxHashMap<ColliderId, u32>,
     hierarchy: Bvh,
     unbounded: Vec<u32>,
+    /// Its address stands for the bodies and their boxes as they are. `Arc::make_mut` moves it if any shortlist has that.
+    pub(super) layout: Arc<()>,
     /// Each tag in use, and by how many surfaces.
     tags: FxHashMap<TagId, (String, usize)>,
     /// Each shape in use, and by how many colliders.
@@ -55,6 +59,7 @@ impl Place {
         let rebuild = edits.len() > 64 + self.slots.len() / 4;
         let mut refused = Vec::new();
         for edit in edits {
+            Arc::make_mut(&mut self.layout);
             let (id, result) = match edit {
                 Edit::Put(collider) => (collider.id, self.put(collider, None, rebuild)),
                 Edit::Move(id, transform) => (id, self.relocate(id, transform, tick, rebuild)),
@@ -104,7 +109,7 @@ impl Place {
         });
         self.slots.insert(collider.id, slot);
         self.shapes.entry(collider.shape.id()).or_insert_with(|| (collider.shape.clone(), 0)).1 += 1;
-        let mut body = Body::new(collider);
+        let mut body = Body::new(collider, slot);
         body.last_move = last_move;
         match body.leaf {
             None => self.unbounded.push(slot),
@@ -178,6 +183,7 @@ impl Place {
         if let Some(&slot) = self.slots.get(&id)
             && let Some(leaf) = self.bodies[slot as usize].as_mut().and_then(|body| body.move_to(pose, tick))
         {
+            Arc::make_mut(&mut self.layout);
             self.hierarchy.remove(slot);
             self.hierarchy.insert(leaf, slot);
         }
@@ -190,20 +196,19 @@ impl Place {
 
     /// From a collider's shape to the world, at `time` in seconds since the world began.
     pub fn transform_at(&self, id: ColliderId, time: f64) -> Option<DAffine3> {
-        self.body_by_id(id).map(|body| body.at(time, 0).transform())
+        self.body_by_id(id).map(|body| body.at(time).transform())
     }
 
     /// Calls `found` with each collider that may be within `region`, in no particular order.
     pub fn near(&self, region: Bounds, mut found: impl FnMut(&Collider)) {
         let aabb = region.to_aabb();
-        self.find(|node| meets(node, &aabb), |slot| found(&self.body(slot).collider));
+        self.find(|node| meets(node, &aabb)).for_each(|slot| found(&self.body(slot).collider));
     }
 
     /// Likewise for those that may touch a collider.
     pub fn near_collider(&self, id: ColliderId, found: impl FnMut(&Collider)) {
-        let everywhere = Bounds { min: Bounds::EMPTY.max, max: Bounds::EMPTY.min };
         if let Some(&slot) = self.slots.get(&id) {
-            self.near(self.bounds(slot).unwrap_or(everywhere), found);
+            self.near(self.bounds(slot).unwrap_or(Bounds::EVERYWHERE), found);
         }
     }
 
@@ -255,6 +260,7 @@ impl Place {
         }
     }
 
+    #[inline]
     fn body_by_id(&self, id: ColliderId) -> Option<&Body> {
         self.slots.get(&id).map(|&slot| self.body(slot))
     }
@@ -268,14 +274,19 @@ impl Place {
         self.body(slot).leaf.map(Bounds::from)
     }
 
+    /// A body's box, as the hierarchy has it.
+    pub(super) fn leaf(&self, slot: u32) -> Aabb {
+        self.body(slot).leaf.unwrap_or(Aabb { mins: glam::Vec3::NEG_INFINITY, maxs: glam::Vec3::INFINITY })
+    }
+
     /// What queries call a collider that is known to move.
     pub(crate) fn moving_obstacle(&self, id: ColliderId) -> Option<Obstacle> {
         self.slots.get(&id).map(|&slot| Obstacle::Moving(slot))
     }
 
-    /// Calls `found` with the slot of each body whose bounds pass `is_near`, and of each that has no bounds.
+    /// The slot of each body whose bounds pass `is_near`, and of each that has no bounds.
     #[inline]
-    pub(super) fn find(&self, is_near: impl Fn(&BvhNode) -> bool, found: impl FnMut(u32)) {
-        self.hierarchy.leaves(is_near).chain(self.unbounded.iter().copied()).for_each(found);
+    pub(super) fn find(&self, is_near: impl Fn(&BvhNode) -> bool) -> impl Iterator<Item = u32> {
+        self.hierarchy.leaves(is_near).chain(self.unbounded.iter().copied())
     }
 }

@@ -53,15 +53,12 @@ impl Place {
         let motion = DVec3::Y * (height + ROUNDING_METRES - point.y);
         let mut ray = Sweep::new(Capsule::sphere(point, 0.0), 0.0, motion);
         let aabb = ray.bounds().to_aabb();
-        self.find(
-            |node| meets(node, &aabb),
-            |slot| {
-                let body = self.body(slot);
-                if ray.hit.is_none() && body.layers != 0 && body.collider.motion == Motion::Fixed {
-                    body.at(0.0, slot).search(&mut ray);
-                }
-            },
-        );
+        for slot in self.find(|node| meets(node, &aabb)) {
+            let body = self.body(slot);
+            if ray.hit.is_none() && body.layers != 0 && body.collider.motion == Motion::Fixed {
+                body.at(0.0).search(&mut ray);
+            }
+        }
         ray.hit.is_none()
     }
 }

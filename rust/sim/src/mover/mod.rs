@@ -21,8 +21,9 @@ pub use swim::WAIST_DEEP;
 pub use tuning::{Hull, Rules};
 
 use crate::collision::{Candidates, Capsule, Hit, Nearby, Surroundings};
-use crate::level::{Surface, TagId, WORLD_EXTENT};
+use crate::level::{ColliderId, Surface, TagId, WORLD_EXTENT};
 use glam::{DVec3, Vec3Swizzles};
+use std::cell::Cell;
 use tuning::Tuning;
 
 /// What a step did that the drawn view has to know, beyond the new state.
@@ -49,7 +50,16 @@ pub fn step(
         nearby.ignore_pawns();
     }
     let tuning = Tuning::new(rules, state.scale);
-    let mut mover = Mover { state, input, rules, tuning, nearby, report: StepReport::default(), carry: DVec3::ZERO };
+    let mut mover = Mover {
+        state,
+        input,
+        rules,
+        tuning,
+        nearby,
+        report: StepReport::default(),
+        carry: DVec3::ZERO,
+        underfoot: Cell::new(None),
+    };
     mover.tick();
     mover.report
 }
@@ -64,6 +74,8 @@ struct Mover<'a> {
     report: StepReport,
     /// The velocity of the platform that it stood on as the tick began.
     carry: DVec3,
+    /// The surface that was last looked up, which most rules ask for again.
+    underfoot: Cell<Option<((ColliderId, u8), &'a Surface)>>,
 }
 
 impl<'a> Mover<'a> {
@@ -198,7 +210,11 @@ impl<'a> Mover<'a> {
     }
 
     fn surface(&self, ground: &Ground) -> &'a Surface {
-        self.nearby.surroundings.place.surface(ground.collider, ground.surface)
+        let key = (ground.collider, ground.surface);
+        let known = self.underfoot.get().filter(|(known, _)| *known == key).map(|(_, surface)| surface);
+        let surface = known.unwrap_or_else(|| self.nearby.surroundings.place.surface(key.0, key.1));
+        self.underfoot.set(Some((key, surface)));
+        surface
     }
 
     fn capsule_at(&self, feet: DVec3) -> Capsule {
